@@ -1,0 +1,124 @@
+import { z } from "zod";
+import { Id, Json, JsonObject, label, Name, PageQuery, type Time } from "./common";
+import { LIMITS } from "./limits";
+import { type CallState, type Effect, REASON_CODES, type ReasonCode, type Tier, type Verdict, VERDICTS } from "./words";
+
+export const Ask = z.strictObject({ tool: Name, args: JsonObject, callId: label(500).nullish() });
+export type Ask = z.infer<typeof Ask>;
+
+export const ClaimQuery = z.strictObject({
+  wait: z.coerce
+    .number()
+    .min(0)
+    .default(0)
+    .transform((seconds) => Math.min(seconds, LIMITS.claimWaitSeconds)),
+});
+
+export const Report = z
+  .strictObject({
+    result: Json.optional(),
+    error: Json.optional(),
+    status: z.int().min(100).max(999).nullish(),
+    retryAfterMs: z.number().min(0).nullish(),
+    usage: JsonObject.nullish(),
+    effects: z.array(Json).nullish(),
+  })
+  .refine(({ result, error }) => (error == null ? result !== undefined : result == null), {
+    error: 'must hold either "result" (null if the tool returns nothing) or "error"',
+  });
+export type Report = z.infer<typeof Report>;
+
+export const Review = z.strictObject({
+  decision: z.enum(["approve", "deny"]),
+  argsHash: label(200),
+  note: z.string().max(4000).nullish(),
+});
+export type Review = z.infer<typeof Review>;
+
+export const CallsQuery = PageQuery.extend({
+  /** A root task gives the calls of its whole tree. */
+  task: Id.optional(),
+  verdict: z.enum(VERDICTS).optional(),
+  reason: z.enum(REASON_CODES).optional(),
+  order: z.enum(["newest", "oldest"]).default("newest"),
+});
+export type CallsQuery = z.infer<typeof CallsQuery>;
+
+export interface Reason {
+  code: ReasonCode;
+  message: string;
+  /** A rule's name, or the place in the policy, such as `tools.refund.tier`. */
+  rule?: string;
+}
+
+/** The agent's copy of a verdict. */
+export interface Decision {
+  id: string;
+  verdict: Verdict;
+  reason: Reason;
+  argsHash: string;
+  expiresAt?: Time;
+  retryAfterMs?: number;
+}
+
+/** The passage of an earlier result in which a value first appeared. */
+export interface Sighting {
+  callId: string;
+  tool: string;
+  agent: string;
+  before: string;
+  match: string;
+  after: string;
+}
+
+/** One ground for a denial or a hold, in the full wording that people see. */
+export interface Finding extends Reason {
+  verdict: "deny" | "hold";
+  argument?: string;
+  value?: string;
+  source?: Sighting;
+}
+
+export interface ReviewView {
+  email: string;
+  personId: string;
+  decision: "approve" | "deny";
+  note: string | null;
+  at: Time;
+}
+
+/** A call as people see it. `verdict` and `reason` are its present ones. */
+export interface CallView extends Decision {
+  state: CallState;
+  taskId: string;
+  rootTaskId: string;
+  agent: string;
+  user: string | null;
+  /** The first 500 characters of the root task's goal. The task has all of it. */
+  goal: string | null;
+  tool: string;
+  /** As they stood when the call was judged; null for a tool that the policy lacked. */
+  tier: Tier | null;
+  effect: Effect | null;
+  args: JsonObject;
+  callId: string | null;
+  /** Its number among the tree's counted asks for this tool. */
+  attempt: number | null;
+  policyVersion: number;
+  createdAt: Time;
+  /** Why it was held or denied. A held call keeps them after its review. */
+  findings: Finding[];
+  /** In observe mode, what the call would have got. */
+  wouldBe?: { verdict: Verdict; reason: Reason };
+  /** How many different people must approve: 0 unless it was held. */
+  quorum: number;
+  /** The people whose approval counts now. A reopened review starts again. */
+  approvedBy: string[];
+  reviews: ReviewView[];
+  finishedAt?: Time;
+  result?: Json;
+  error?: Json;
+  status?: number;
+  /** Lists leave out a large result or error and give its size. `GET /v1/calls/:id` has it. */
+  omittedBytes?: number;
+}

@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { LIMITS } from "./limits";
+
+export type Json = string | number | boolean | null | Json[] | JsonObject;
+export interface JsonObject {
+  [key: string]: Json;
+}
+
+export const isJsonObject = (value: unknown): value is JsonObject =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+// Passed through, not rebuilt: z.record would drop a "__proto__" key that the tool then still gets.
+export const JsonObject = z.custom<JsonObject>(isJsonObject, "must be a JSON object");
+export const Json = z.custom<Json>();
+
+/** One line of text that the database can index as it is. */
+export const label = (maxLength: number): z.ZodString =>
+  z
+    .string()
+    .min(1, "must not be empty")
+    .max(maxLength)
+    .regex(/^[^\p{Cc}\p{Cs}]*$/u, "must not hold control characters");
+
+/** The name of a tool, an agent or a rule. */
+export const Name = label(200);
+export const Id = z.guid("must be an id that the server gave");
+/** ISO 8601, in UTC. */
+export type Time = string;
+
+export const PageQuery = z.strictObject({
+  limit: z.coerce.number().int().min(1).max(LIMITS.pageItems).default(100),
+  cursor: Id.optional(),
+});
+
+/** A page may hold fewer than `limit` items when they are large. Only a null `nextCursor` ends the list. */
+export interface Page<Item> {
+  items: Item[];
+  nextCursor: string | null;
+}
+
+/** One fault in a request or a policy. `line` and `column` count from 1. */
+export interface Fault {
+  path: string;
+  message: string;
+  line?: number;
+  column?: number;
+}
+
+/** An error answer, as RFC 9457 has it. */
+export interface Problem {
+  type: string;
+  title: string;
+  status: number;
+  detail: string;
+  errors?: Fault[];
+}

@@ -1,0 +1,11 @@
+import type { Role } from "./words";
+
+const VIEWER = ["read"] as const;
+const REVIEWER = [...VIEWER, "approvals:decide", "attempts:reset"] as const;
+const ADMIN = [...REVIEWER, "policy:write", "keys:write", "people:manage"] as const;
+
+export type Permission = (typeof ADMIN)[number];
+
+const PERMISSIONS: Record<Role, readonly Permission[]> = { viewer: VIEWER, reviewer: REVIEWER, admin: ADMIN };
+
+export const roleMay = (role: Role, permission: Permission): boolean => PERMISSIONS[role].includes(permission);

@@ -1,0 +1,49 @@
+import { z } from "zod";
+import { toolArgumentFields } from "./argument-checks";
+import { label, Name } from "./common";
+import { Duration } from "./duration";
+import { agentOriginFields, policyOriginFields, toolOriginFields } from "./origin";
+import { policyRuleFields } from "./rules";
+import { EFFECTS, TIERS } from "./words";
+
+const ToolDocument = z.strictObject({
+  tier: z
+    .enum(TIERS)
+    .describe("low runs; medium runs when its targets are vouched for; high needs one reviewer; critical needs two."),
+  effect: z.enum(EFFECTS).optional().describe("What the tool does to the world. The default is write."),
+  description: z.string().optional().describe("The short description, which every agent with the tool may read."),
+  fullDescription: z.string().optional().describe("Shown only to agents that list the tool in fullDescriptions."),
+  maxAttempts: z.int().min(1).optional().describe("Asks for each task, sub-tasks included."),
+  attemptWindow: Duration.optional().describe("Count only the asks of this last stretch of time."),
+  approval: z
+    .strictObject({ timeout: Duration.optional().describe("Then a held call is denied. The default is 5m.") })
+    .optional(),
+  ...toolArgumentFields,
+  ...toolOriginFields,
+});
+export type ToolDocument = z.infer<typeof ToolDocument>;
+
+const AgentDocument = z.strictObject({
+  tools: z.array(Name).nullish().describe("The tools that the agent may ask for."),
+  delegatesTo: z.array(Name).nullish().describe("The agents that it may hand work to."),
+  fullDescriptions: z.array(Name).nullish().describe("The tools whose full description it may read."),
+  tokenLifetime: Duration.optional().describe("How long a task token lasts. The default is 24h."),
+  observeUntil: z.iso
+    .datetime({ offset: true, error: "must be a time with its zone, such as 2027-03-01T09:00:00Z" })
+    .optional()
+    .describe("Until then its calls run, and the verdicts that they would have got are recorded."),
+  ...agentOriginFields,
+});
+export type AgentDocument = z.infer<typeof AgentDocument>;
+
+export const PolicyDocument = z.strictObject({
+  tools: z.record(Name, ToolDocument).nullish(),
+  agents: z.record(Name, AgentDocument).nullish(),
+  users: z
+    .record(label(320), z.strictObject({ tools: z.array(Name) }))
+    .nullish()
+    .describe('The most that a task of each user gets. An unlisted user gets what "*" has, or nothing.'),
+  ...policyRuleFields,
+  ...policyOriginFields,
+});
+export type PolicyDocument = z.infer<typeof PolicyDocument>;

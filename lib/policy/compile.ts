@@ -1,0 +1,93 @@
+import { durationMs } from "@/lib/contracts/duration";
+import type { AgentDocument, PolicyDocument, ToolDocument } from "@/lib/contracts/policy";
+import type { Effect, Tier } from "@/lib/contracts/words";
+import { type ArgumentChecks, compileArguments } from "./arguments";
+import { compileOrigin, type OriginCheck } from "./origin";
+import { compileRules, type Rules } from "./rules";
+import { didYouMean } from "./suggest";
+import type { ReportFault } from "./types";
+
+export interface Tool {
+  name: string;
+  tier: Tier;
+  effect: Effect;
+  timeoutMs: number;
+  cap?: { attempts: number; windowMs?: number };
+  checkArguments: ArgumentChecks;
+  document: ToolDocument;
+}
+
+export interface Agent {
+  tools: ReadonlySet<string>;
+  delegatesTo: ReadonlySet<string>;
+  fullDescriptions: ReadonlySet<string>;
+  tokenLifetimeMs: number;
+  observeUntilMs: number;
+}
+
+export interface Policy {
+  document: PolicyDocument;
+  tools: ReadonlyMap<string, Tool>;
+  agents: ReadonlyMap<string, Agent>;
+  /** By name in lower case. Empty when the policy leaves users to the application. */
+  users: ReadonlyMap<string, ReadonlySet<string>>;
+  rules: Rules;
+  checkOrigin: OriginCheck;
+}
+
+async function compileTool(name: string, document: ToolDocument, report: ReportFault): Promise<Tool> {
+  const { tier, effect = "write", maxAttempts, attemptWindow, approval } = document;
+  if (attemptWindow && !maxAttempts) report(["tools", name, "attemptWindow"], "needs maxAttempts beside it");
+  const windowMs = attemptWindow ? durationMs(attemptWindow) : undefined;
+  return {
+    name,
+    tier,
+    effect,
+    timeoutMs: durationMs(approval?.timeout ?? "5m"),
+    cap: maxAttempts ? { attempts: maxAttempts, windowMs } : undefined,
+    checkArguments: await compileArguments(name, document, report),
+    document,
+  };
+}
+
+export async function compilePolicy(document: PolicyDocument, report: ReportFault): Promise<Policy> {
+  const tools = new Map<string, Tool>();
+  for (const [name, tool] of Object.entries(document.tools ?? {}))
+    tools.set(name, await compileTool(name, tool, report));
+
+  const declared = { tool: new Set(tools.keys()), agent: new Set(Object.keys(document.agents ?? {})) };
+  const known = (kind: keyof typeof declared, path: string[], names: string[] | null | undefined): Set<string> => {
+    names?.forEach((name, index) => {
+      if (declared[kind].has(name)) return;
+      report([...path, index], `there is no ${kind} "${name}" in this policy${didYouMean(name, declared[kind])}`);
+    });
+    return new Set(names);
+  };
+
+  const compileAgent = (name: string, agent: AgentDocument): Agent => ({
+    tools: known("tool", ["agents", name, "tools"], agent.tools),
+    delegatesTo: known("agent", ["agents", name, "delegatesTo"], agent.delegatesTo),
+    fullDescriptions: known("tool", ["agents", name, "fullDescriptions"], agent.fullDescriptions),
+    tokenLifetimeMs: durationMs(agent.tokenLifetime ?? "24h"),
+    observeUntilMs: agent.observeUntil ? Date.parse(agent.observeUntil) : 0,
+  });
+  const agents = new Map(
+    Object.entries(document.agents ?? {}).map(([name, agent]) => [name, compileAgent(name, agent)]),
+  );
+
+  const users = new Map<string, Set<string>>();
+  for (const [name, user] of Object.entries(document.users ?? {})) {
+    if (users.has(name.toLowerCase()))
+      report(["users", name], "is listed twice: letter case does not tell users apart");
+    users.set(name.toLowerCase(), known("tool", ["users", name, "tools"], user.tools));
+  }
+
+  return {
+    document,
+    tools,
+    agents,
+    users,
+    rules: compileRules(document, report),
+    checkOrigin: compileOrigin(document, report),
+  };
+}

@@ -1,0 +1,98 @@
+import type { Reason } from "@/lib/contracts/calls";
+import type { Tier, Verdict } from "@/lib/contracts/words";
+import { checkAuthority, checkGrant } from "./authority";
+import type { Policy, Tool } from "./compile";
+import { checkAttemptCap, checkRepeating } from "./limits";
+import type { Call, Charge, Facts, Objection } from "./types";
+
+export interface Ruling {
+  verdict: Verdict;
+  /** In the wording for people. */
+  reason: Reason;
+  agentMessage: string;
+  /** Every ground for the verdict, the deciding one first. */
+  objections: readonly Objection[];
+  /** How many different people must approve a hold. */
+  quorum: number;
+  /** What to add to the policy's totals if the call starts running. */
+  charges: readonly Charge[];
+  retryAfterMs?: number;
+  /** In observe mode, what the call would have got. */
+  wouldBe?: { verdict: Verdict; reason: Reason };
+}
+
+export const tierAllows = (tool: string, tier: Tier): Reason => ({
+  code: "tier",
+  message:
+    tier === "medium" ? `${tool} is tier medium, and its targets are vouched for.` : `${tool} is tier low, so it runs.`,
+  rule: `tools.${tool}.tier`,
+});
+
+/** The ruling that follows from one objection, or from several of the same verdict. */
+export function stop(first: Objection & { retryAfterMs?: number }, objections: readonly Objection[] = [first]): Ruling {
+  const { verdict, code, message, rule, agentMessage, retryAfterMs } = first;
+  return { verdict, reason: { code, message, rule }, agentMessage, objections, quorum: 0, charges: [], retryAfterMs };
+}
+
+function allow(reason: Reason, charges: readonly Charge[]): Ruling {
+  return { verdict: "allow", reason, agentMessage: reason.message, objections: [], quorum: 0, charges };
+}
+
+function tierHolds({ name, tier }: Tool): Objection {
+  const needs = tier === "critical" ? "two different reviewers" : "a reviewer";
+  const message = `${name} is tier ${tier}, so it needs the approval of ${needs}.`;
+  return {
+    verdict: "hold",
+    code: "tier",
+    rule: `tools.${name}.tier`,
+    message,
+    agentMessage: `${message} Wait for the answer.`,
+  };
+}
+
+const denies = (objection: Objection): boolean => objection.verdict === "deny";
+
+function enforce(policy: Policy, facts: Facts, call: Call): Ruling {
+  const deny = (denial: Objection, all: readonly Objection[] = [denial]): Ruling =>
+    stop(checkRepeating(call.tool, facts, denial) ?? denial, all);
+
+  const refusal = checkAuthority(policy, facts.task, call.tool);
+  if (refusal) return deny(refusal);
+  const tool = policy.tools.get(call.tool) as Tool;
+
+  const ofArguments = tool.checkArguments(call.args);
+  const badArgument = ofArguments.find(denies);
+  if (badArgument) return deny(badArgument, ofArguments.filter(denies));
+
+  const { objections: ofRules, allowedBy, charges } = policy.rules.judge(call, facts);
+  const forbidden = ofRules.find(denies);
+  if (forbidden) return deny(forbidden, ofRules.filter(denies));
+
+  const limit = checkAttemptCap(tool, facts) ?? checkRepeating(call.tool, facts);
+  if (limit) return stop(limit);
+
+  const holds = [...ofArguments, ...ofRules];
+  if (tool.tier === "critical" || (tool.tier === "high" && allowedBy === undefined)) holds.push(tierHolds(tool));
+  if (tool.tier === "medium") holds.push(...policy.checkOrigin(call, facts));
+  if (holds[0]) return { ...stop(holds[0], holds), quorum: tool.tier === "critical" ? 2 : 1, charges };
+
+  if (tool.tier !== "high") return allow(tierAllows(tool.name, tool.tier), charges);
+  return allow(
+    { code: "rule", message: `A rule lets this call to ${tool.name} run without a reviewer.`, rule: allowedBy },
+    charges,
+  );
+}
+
+/** Judges one call. It reads no clock, does no I/O and changes nothing. */
+export function decide(policy: Policy, facts: Facts, call: Call): Ruling {
+  const ruling = enforce(policy, facts, call);
+  const observed = (policy.agents.get(facts.task.agent)?.observeUntilMs ?? 0) > facts.nowMs;
+  if (!observed || ruling.verdict === "allow" || checkGrant(policy, facts.task, call.tool)) return ruling;
+  const message = `${facts.task.agent} is in observe mode, so the call runs.`;
+  const reason: Reason = { code: "observed", message, rule: `agents.${facts.task.agent}.observeUntil` };
+  return {
+    ...allow(reason, policy.rules.judge(call, facts).charges),
+    objections: ruling.objections,
+    wouldBe: { verdict: ruling.verdict, reason: ruling.reason },
+  };
+}
