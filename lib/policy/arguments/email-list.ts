@@ -1,0 +1,57 @@
+import { domainToASCII } from "node:url";
+import addresses from "email-addresses";
+
+export interface Mailbox {
+  local: string;
+  /** In lower case, and in Punycode. */
+  domain: string;
+}
+
+const MAX_LIST_LENGTH = 100_000;
+const MAX_ENTRY_LENGTH = 1000;
+const MAX_BRACKETS = 8;
+const PLAIN = /^([\w+'=-]+(?:\.[\w+'=-]+)*)@([a-z\d-]+(?:\.[a-z\d-]+)*)$/i;
+
+/** Cuts at commas and semicolons, and drops the names of groups, since people mix both with the standard's forms. */
+function entriesOf(text: string): string[] | undefined {
+  const entries: string[] = [];
+  let [start, comments, brackets, quoted, angled] = [0, 0, 0, false, false];
+  for (let index = 0; index < text.length; index++) {
+    const char = text[index];
+    if (char === "\\" && (quoted || comments > 0)) index++;
+    else if (quoted) quoted = char !== '"';
+    else if (char === "(") {
+      comments++;
+      if (++brackets > MAX_BRACKETS) return undefined;
+    } else if (comments > 0) comments -= char === ")" ? 1 : 0;
+    else if (char === '"') quoted = true;
+    else if (char === "<" || char === ">") angled = char === "<";
+    else if (char === "," || char === ";" || char === ":") {
+      const entry = text.slice(start, index);
+      // Within <>, these mark a source route. A group that is named like an address is one to some mailers.
+      if (angled || (char === ":" && /[@<]|mailto\s*$/i.test(entry))) return undefined;
+      if (char !== ":") entries.push(entry);
+      [start, brackets] = [index + 1, 0];
+    }
+  }
+  return [...entries, text.slice(start)].map((entry) => entry.trim()).filter(Boolean);
+}
+
+function mailboxOf(entry: string): Mailbox | undefined {
+  if (entry.length > MAX_ENTRY_LENGTH) return undefined;
+  const [, local, domain] = PLAIN.exec(entry) ?? [];
+  if (local && domain) return { local, domain: domain.toLowerCase() };
+  const parsed = addresses.parseOneAddress({ input: entry, rfc6532: true });
+  if (parsed?.type !== "mailbox") return undefined;
+  // Mailers disagree on a comment or a space inside the address, and on an address inside a comment.
+  if (/[\s(]/.test(parsed.parts.domain.tokens.replace(/\s*\([^@]*\)\s*$/, "").trim())) return undefined;
+  const ascii = /[%/?#]/.test(parsed.domain) ? "" : domainToASCII(parsed.domain);
+  return ascii ? { local: parsed.local, domain: ascii } : undefined;
+}
+
+/** Every mailbox in a list of recipients, or nothing if any part cannot be read. A line break would start a header. */
+export function parseEmailList(text: string): Mailbox[] | undefined {
+  if (text.length > MAX_LIST_LENGTH || /(?!\t)[\p{Cc}\p{Cs}\p{Zl}\p{Zp}]/u.test(text)) return undefined;
+  const mailboxes = entriesOf(text)?.map(mailboxOf);
+  return mailboxes?.every((mailbox) => mailbox !== undefined) ? mailboxes : undefined;
+}
