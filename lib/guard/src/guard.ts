@@ -1,0 +1,61 @@
+import { isGrant } from "./answers.js";
+import { Channel } from "./channel.js";
+import { type Connection, send } from "./connection.js";
+import { HaltlineError } from "./errors.js";
+import type { Hooks } from "./invocation.js";
+import { exactCopy } from "./json.js";
+import { Task } from "./task.js";
+import type { StartTask } from "./wire.js";
+
+export interface GuardOptions extends Hooks {
+  /** The default is `HALTLINE_URL`, or else http://127.0.0.1:4258. */
+  url?: string;
+  /** The agent's key. The default is `HALTLINE_KEY`. */
+  key?: string;
+  /** How long one request may take, with its retries. The default is 10,000. It does not limit the wait for a person. */
+  timeoutMs?: number;
+  fetch?: typeof fetch;
+}
+
+export interface TaskOptions extends StartTask, Hooks {
+  /** Aborts the start, and every call of the task whose tool has not started. */
+  signal?: AbortSignal;
+}
+
+export interface Guard {
+  startTask(options?: TaskOptions): Promise<Task>;
+}
+
+function fromEnvironment(name: string): string | undefined {
+  return (globalThis as { process?: { env?: Record<string, string | undefined> } }).process?.env?.[name] || undefined;
+}
+
+function connectionFor(options: GuardOptions): Connection {
+  const url = (options.url ?? fromEnvironment("HALTLINE_URL") ?? "http://127.0.0.1:4258").trim();
+  const key = (options.key ?? fromEnvironment("HALTLINE_KEY") ?? "").trim();
+  const { timeoutMs = 10_000 } = options;
+  if (!/^https?:\/\/[^@?#]+$/i.test(url) || !URL.canParse(url)) {
+    throw new HaltlineError("HALTLINE_URL, or the url option, must be an address such as http://127.0.0.1:4258.");
+  }
+  // Checked here because fetch would quote a bad header, key and all, in its error.
+  if (!/^[!-~]+$/.test(key)) {
+    throw new HaltlineError(
+      "Set HALTLINE_KEY, or the key option, to an agent's key. `haltline agents key NAME` makes one.",
+    );
+  }
+  if (!(timeoutMs > 0)) throw new HaltlineError("timeoutMs must be a number above zero.");
+  return { url: url.replace(/\/+$/, ""), key, timeoutMs, fetch: options.fetch ?? ((...request) => fetch(...request)) };
+}
+
+/** A client for one agent. It sends nothing until a task starts. */
+export function createGuard(options: GuardOptions = {}): Guard {
+  const connection = connectionFor(options);
+  const hooks = { onHold: options.onHold, onError: options.onError };
+  return {
+    async startTask({ signal, onHold, onError, ...start } = {}) {
+      const body = JSON.stringify(exactCopy(start, "task"));
+      const grant = await send(connection, connection.key, { path: "/v1/tasks", body, expects: isGrant, signal });
+      return new Task(new Channel(connection, grant), grant, [hooks, { signal, onHold, onError }]);
+    },
+  };
+}

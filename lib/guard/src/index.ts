@@ -1,0 +1,5 @@
+export { ArgumentsError, DeniedError, HaltlineError, RequestError, UnavailableError } from "./errors.js";
+export { createGuard, type Guard, type GuardOptions, type TaskOptions } from "./guard.js";
+export type { CallOptions, Hold } from "./invocation.js";
+export type { Guarded, Task } from "./task.js";
+export type { Decision, Delegate, Delegation, Json, JsonObject, Reason, ReasonCode, Tool } from "./wire.js";

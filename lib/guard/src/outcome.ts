@@ -1,0 +1,56 @@
+import { fits } from "./json.js";
+import { type Json, LIMITS, type Report } from "./wire.js";
+
+export type Outcome = { result: unknown } | { error: unknown };
+
+const EXCERPT_LENGTH = 1_000_000;
+
+/** The nearest JSON to any value, for the record. It leaves the value as it is: no stream or iterator is read. */
+function describe(root: unknown): Json {
+  const ancestors = new Set<unknown>();
+  let leastBytes = 0;
+
+  function visit(value: unknown): Json {
+    leastBytes += typeof value === "string" ? value.length + 2 : 2;
+    if (value == null) return null;
+    if (typeof value === "string" || typeof value === "boolean") return value;
+    if (typeof value === "number") return Number.isFinite(value) ? value : String(value);
+    if (typeof value === "bigint") return String(value);
+    if (typeof value !== "object") return `[${typeof value}]`;
+    if (ancestors.has(value)) return "[circular]";
+    if (ancestors.size + 2 > LIMITS.nesting) return "[nested too deeply]";
+    if (leastBytes > LIMITS.resultBytes) return "[too large]";
+    ancestors.add(value);
+    try {
+      return visitObject(value);
+    } catch {
+      return "[unreadable]";
+    } finally {
+      ancestors.delete(value);
+    }
+  }
+
+  function visitObject(value: object): Json {
+    if (value instanceof ArrayBuffer || ArrayBuffer.isView(value)) return `[${value.byteLength} bytes]`;
+    // Only these two: an HTTP client's error also holds the request, with its credentials.
+    if (value instanceof Error) return { name: visit(value.name), message: visit(value.message) };
+    if (Array.isArray(value) || value instanceof Set || value instanceof Map)
+      return Array.from<unknown, Json>(value, visit);
+    if (Symbol.asyncIterator in value) return "[stream]";
+    if (value instanceof Response) return { status: value.status, url: value.url };
+    if ("toJSON" in value && typeof value.toJSON === "function") return visit((value.toJSON as () => unknown)());
+    const entries = Object.entries(value).filter(([, item]) => item !== undefined && typeof item !== "function");
+    return Object.fromEntries(entries.map(([key, item]) => [key, visit(item)]));
+  }
+
+  return visit(root);
+}
+
+/** The bodies to try in turn: the whole outcome if it fits, then its start as plain text, which vouches for nothing. */
+export function* reportBodies(outcome: Outcome): Generator<string> {
+  const body = (value: Json): string =>
+    JSON.stringify(("error" in outcome ? { error: value ?? "[no error given]" } : { result: value }) satisfies Report);
+  const whole = body(describe("error" in outcome ? outcome.error : outcome.result));
+  if (fits(whole, LIMITS.resultBytes)) yield whole;
+  yield body(`[could not be recorded whole] ${whole.slice(0, EXCERPT_LENGTH)}`);
+}
