@@ -1,0 +1,63 @@
+import type { Problem } from "@/lib/contracts/common";
+import { type ServerOption, serverUrl } from "./address";
+import { Failure } from "./failure";
+import { savedToken } from "./saved-token";
+
+const TIMEOUT_MS = 30_000;
+
+export interface Server {
+  url: string;
+  token?: string;
+}
+
+/** An error answer of the API. */
+export class Refusal extends Failure {
+  constructor(
+    readonly problem: Problem,
+    advice = "",
+  ) {
+    super(problem.detail + advice);
+  }
+}
+
+export function signedIn(options: ServerOption): Server {
+  const url = serverUrl(options);
+  const token = process.env.HALTLINE_TOKEN?.trim() || savedToken(url);
+  if (!token) throw new Failure(`You are not signed in to ${url}. Run \`haltline login\`, or set HALTLINE_TOKEN.`);
+  // Checked here because fetch would quote a bad header, token and all, in its error.
+  if (!/^[ -~]+$/.test(token)) throw new Failure("The token holds a line break or a character outside ASCII.");
+  return { url, token };
+}
+
+/** An object is sent as JSON, and text as it is, under the content type in `headers`. */
+export async function request<Answer>(
+  { url, token }: Server,
+  method: string,
+  path: string,
+  body?: object | string,
+  headers: Record<string, string> = {},
+): Promise<Answer> {
+  const response = await fetch(url + path, {
+    method,
+    headers: {
+      ...(token && { authorization: `Bearer ${token}` }),
+      ...(typeof body === "object" && { "content-type": "application/json" }),
+      ...headers,
+    },
+    body: typeof body === "object" ? JSON.stringify(body) : body,
+    // A redirect would carry the password to an address that the user did not give.
+    redirect: "manual",
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  }).catch((error: Error) => {
+    const why = (error.cause instanceof Error && error.cause.message) || error.message;
+    throw new Failure(`Cannot reach ${url} (${why}). Is \`haltline serve\` running there?`);
+  });
+
+  const answer = (await response.json().catch(() => null)) as Partial<Problem> | null;
+  if (response.ok && answer) return answer as Answer;
+  if (typeof answer?.detail !== "string") {
+    throw new Failure(`${url} did not answer as Haltline does (HTTP ${response.status}). Check the address.`);
+  }
+  const advice = token && response.status === 401 ? "\nRun `haltline login` again, or check HALTLINE_TOKEN." : "";
+  throw new Refusal(answer as Problem, advice);
+}

@@ -1,0 +1,141 @@
+import { Command, Option } from "commander";
+import { version } from "@/package.json";
+import { printable } from "./terminal";
+
+/** Loads a command's code only when it runs, so that the others start fast. */
+const lazy =
+  <Name extends string>(load: () => Promise<Record<NoInfer<Name>, (...parameters: never[]) => unknown>>, name: Name) =>
+  async (...parameters: unknown[]): Promise<void> => {
+    await (await load())[name](...(parameters as never[]));
+  };
+
+const section = (title: string, ...lines: string[]): string =>
+  `\n${title}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+const examples = (...lines: string[]): string => section(lines.length > 1 ? "Examples" : "Example", ...lines);
+
+const url = new Option("--url <address>", "the server (default: HALTLINE_URL, or http://127.0.0.1:4258)");
+const data = new Option("--data <folder>", "where the embedded database and its secret are (default: ./.haltline)");
+
+export const program = new Command("haltline")
+  .description("A guard and approval console for AI agents.")
+  .version(version)
+  .exitOverride()
+  .configureOutput({ outputError: (text, write) => write(printable(text)) })
+  .showHelpAfterError("Add --help to see how it is used.")
+  .addHelpText(
+    "after",
+    [
+      examples(
+        "haltline serve                        start, and open the link that it prints",
+        "haltline login                        sign in, in another terminal",
+        "haltline demo                         approve a pretend agent's refund",
+        "haltline policy apply policy.yaml     say what your own agents may do",
+        "haltline agents key support           make a key for one of them",
+      ),
+      section(
+        "Environment",
+        "HALTLINE_URL     the server's address",
+        "HALTLINE_TOKEN   a person's token or the admin token, used before a saved sign-in",
+      ),
+      section("Exit status", "0 fine, 1 the check failed, 2 wrong use, bad input or no server"),
+    ].join("\n"),
+  );
+
+program
+  .command("serve")
+  .description("run the server and its console")
+  .option("--port <number>", "the port, or 0 for any free one (default: 4258)")
+  .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
+  .addOption(data)
+  .addHelpText(
+    "after",
+    [
+      section(
+        "Environment",
+        "DATABASE_URL           a PostgreSQL server (15 or later) to use in place of the embedded database",
+        "HALTLINE_SECRET        the secret that all nodes share; required with DATABASE_URL",
+        "HALTLINE_ADMIN_TOKEN   a token for scripts, which can do all that an admin can except approve",
+      ),
+      examples("haltline serve", "haltline serve --port 8080 --data /var/lib/haltline"),
+    ].join("\n"),
+  )
+  .action(lazy(() => import("./serve"), "serve"));
+
+program
+  .command("login")
+  .description("sign in, and save a token for later commands")
+  .argument("[email]", "asked for if left out")
+  .option("--can-review", "let the token approve calls; an agent that reads your files could then approve its own")
+  .addOption(url)
+  .addHelpText("after", examples("haltline login", "haltline login admin@example.com < password.txt"))
+  .action(lazy(() => import("./login"), "login"));
+
+program
+  .command("logout")
+  .description("revoke and delete the saved token")
+  .addOption(url)
+  .action(lazy(() => import("./login"), "logout"));
+
+program
+  .command("demo")
+  .description("run a pretend support agent whose refund waits for your approval")
+  .addOption(url)
+  .addHelpText("after", "\nIt needs an admin's sign-in, and adds the agent haltline-demo and its tools to the policy.")
+  .action(lazy(() => import("./demo"), "demo"));
+
+const policy = program.command("policy").description("read, check, test and apply the policy");
+
+policy
+  .command("get")
+  .description("print the policy in force, as YAML with its comments")
+  .addOption(url)
+  .addHelpText("after", examples("haltline policy get > policy.yaml"))
+  .action(lazy(() => import("./policy"), "getPolicy"));
+
+policy
+  .command("apply")
+  .description("make a file the policy in force")
+  .argument("<file>", "YAML or JSON, or - for standard input")
+  .option("--if-version <number>", "refuse if the policy has changed since this version")
+  .addOption(url)
+  .addHelpText(
+    "after",
+    examples("haltline policy apply policy.yaml", "haltline policy apply policy.yaml --if-version 7"),
+  )
+  .action(lazy(() => import("./policy"), "applyPolicy"));
+
+policy
+  .command("check")
+  .description("list a policy file's faults, without a server")
+  .argument("<file>", "YAML or JSON, or - for standard input")
+  .addHelpText("after", examples("haltline policy check policy.yaml"))
+  .action(lazy(() => import("./policy-check"), "checkPolicy"));
+
+policy
+  .command("schema")
+  .description("print the policy's JSON Schema, for editors")
+  .addHelpText("after", examples("haltline policy schema > policy.schema.json"))
+  .action(lazy(() => import("./policy-check"), "printSchema"));
+
+program
+  .command("agents")
+  .description("manage agents' keys")
+  .command("key")
+  .description("make a key for an agent in the policy, and print it once")
+  .argument("<name>", "the agent's name")
+  .addOption(url)
+  .addHelpText("after", examples('export HALTLINE_KEY="$(haltline agents key support)"'))
+  .action(lazy(() => import("./agents"), "createKey"));
+
+program
+  .command("recover")
+  .description("print a one-time link that sets a new password")
+  .argument("<email>", "the person who lost theirs")
+  .addOption(data)
+  .addOption(url)
+  .addHelpText(
+    "after",
+    "\nRun it where the server runs, with the same --data folder or HALTLINE_SECRET.\n" +
+      examples("haltline recover admin@example.com --data /var/lib/haltline"),
+  )
+  .action(lazy(() => import("./recover"), "recover"));
