@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { CommanderError } from "commander";
 import { BAD_INPUT, Failure } from "./failure";
 import { program } from "./program";

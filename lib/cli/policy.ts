@@ -18,8 +18,6 @@ export async function applyPolicy(file: string, options: ServerOption & { ifVers
   if (ifVersion !== undefined && !/^\d+$/.test(ifVersion)) throw new Failure("--if-version must be a whole number.");
   const server = signedIn(options);
   const source = await readTextFile(file);
-  // What a failed `policy get > FILE` leaves behind. Applying it would take every tool from every agent.
-  if (source.trim() === "") throw new Failure(`${file} is empty. To apply a policy that allows nothing, write {}.`);
   const headers = { "content-type": "application/yaml", ...(ifVersion && { "if-match": `"${ifVersion}"` }) };
   try {
     const { version } = await request<{ version: number }>(server, "PUT", "/v1/policy", source, headers);

@@ -1,0 +1,49 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { run, tool } from "./run.mjs";
+
+const DEBIAN_POSTGRES = "/usr/lib/postgresql";
+
+/** @returns {string[]} */
+const onPath = () => (process.env.PATH ?? "").split(delimiter);
+
+/** The folder with the PostgreSQL server's programs. @returns {string | undefined} */
+export function findPostgres() {
+  const versions = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES) : [];
+  const debian = versions.sort((a, b) => Number(b) - Number(a)).map((version) => join(DEBIAN_POSTGRES, version, "bin"));
+  return [...debian, ...onPath()].find((folder) =>
+    ["initdb", "pg_ctl"].every((name) => existsSync(join(folder, name))),
+  );
+}
+
+/** The system's own Chromium. @returns {string | undefined} */
+export const findChromium = () =>
+  onPath()
+    .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
+    .find((path) => existsSync(path));
+
+/** Only as root, or through sudo in CI: a developer's machine is not changed unasked. @param {string} name @returns {boolean} */
+function aptInstall(name) {
+  const asRoot = process.getuid?.() === 0;
+  if (!asRoot && !process.env.CI) return false;
+  /** @param {string[]} args @returns {boolean} */
+  const apt = (...args) => {
+    const command = ["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", ...args];
+    return asRoot ? run("env", command) : run("sudo", ["--non-interactive", "env", ...command]);
+  };
+  console.log(`Installing the system package ${name}...`);
+  // One stale source fails the update, though the package may still be had.
+  apt("update");
+  return apt("install", "--yes", "--no-install-recommends", name);
+}
+
+/** @returns {boolean} */
+export const providePostgres = () => Boolean(findPostgres() ?? (aptInstall("postgresql") && findPostgres()));
+
+/** @returns {boolean} */
+export function provideChromium() {
+  if (findChromium()) return true;
+  // Ubuntu's package of that name is only a pointer to a snap.
+  const isDebian = existsSync("/etc/os-release") && /^ID=debian$/m.test(readFileSync("/etc/os-release", "utf8"));
+  return (isDebian && aptInstall("chromium")) || tool(["playwright", "install", "chromium"]);
+}
