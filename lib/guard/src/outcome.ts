@@ -19,7 +19,7 @@ function describe(root: unknown): Json {
     if (typeof value !== "object") return `[${typeof value}]`;
     if (ancestors.has(value)) return "[circular]";
     if (ancestors.size + 2 > LIMITS.nesting) return "[nested too deeply]";
-    if (leastBytes > LIMITS.resultBytes) return "[too large]";
+    if (leastBytes + (Array.isArray(value) ? value.length : 0) > LIMITS.resultBytes) return "[too large]";
     ancestors.add(value);
     try {
       return visitObject(value);
