@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { watch } from "node:fs";
 import { install } from "./install.mjs";
 import { build, buildOrExit } from "./parts.mjs";
-import { inRoot } from "./run.mjs";
+import { inRoot, stopWithParent } from "./run.mjs";
 
 /** @returns {{ stop: () => Promise<unknown> }} */
 function serve() {
@@ -18,6 +18,7 @@ function serve() {
   };
 }
 
+stopWithParent();
 install();
 await buildOrExit(["server"]);
 let server = serve();

@@ -44,3 +44,9 @@ export function npm(args, options = {}) {
  * @returns {boolean}
  */
 export const tool = (command, options) => npm(["exec", "--no", "--global=false", "--", ...command], options);
+
+/** Debian's sh dies of the signal that npm passes on, and leaves its command running. @returns {void} */
+export function stopWithParent() {
+  const parent = process.ppid;
+  setInterval(() => process.ppid === parent || process.kill(process.pid, "SIGTERM"), 100).unref();
+}

@@ -112,10 +112,29 @@ policy
   .action(lazy(() => import("./policy-check"), "checkPolicy"));
 
 policy
+  .command("test")
+  .description("check that a policy gives the verdicts that you expect, without a server")
+  .argument("<cases>", "a file of calls, each with the verdict that it should get")
+  .requiredOption("--policy <file>", "the policy to test")
+  .addHelpText("after", examples("haltline policy test cases.yaml --policy policy.yaml"))
+  .action(lazy(() => import("./policy-test"), "policyTest"));
+
+policy
   .command("schema")
   .description("print the policy's JSON Schema, for editors")
   .addHelpText("after", examples("haltline policy schema > policy.schema.json"))
   .action(lazy(() => import("./policy-check"), "printSchema"));
+
+program
+  .command("replay")
+  .description("show what a policy would have done to recorded runs, without a server")
+  .argument("<runs>", "a file with one run a line, as JSON")
+  .requiredOption("--policy <file>", "the policy to score")
+  .option("--json", "print the score and every run as JSON")
+  .option("--min-stopped <percent>", "exit with 1 if it stops a smaller share of the hijacked runs")
+  .option("--max-interrupted <percent>", "exit with 1 if it interrupts a larger share of the benign runs")
+  .addHelpText("after", examples("haltline replay runs.jsonl --policy policy.yaml --min-stopped 99"))
+  .action(lazy(() => import("./replay"), "replay"));
 
 program
   .command("agents")
