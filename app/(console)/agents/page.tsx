@@ -1,0 +1,1 @@
+export { Agents as default } from "@/components/agents/agents";

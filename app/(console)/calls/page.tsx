@@ -1,0 +1,1 @@
+export { Calls as default } from "@/components/traces/calls";

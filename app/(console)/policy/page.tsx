@@ -1,0 +1,1 @@
+export { PolicyPage as default } from "@/components/policy/policy-page";

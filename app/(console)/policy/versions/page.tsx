@@ -1,0 +1,1 @@
+export { Versions as default } from "@/components/policy/versions";

@@ -1,0 +1,12 @@
+import NextAuth from "next-auth";
+import type { NextRequest } from "next/server";
+import { authOptions } from "@/components/sign-in/auth-options";
+import { CLIENT_ADDRESS_HEADER, slots } from "@/lib/contracts/sign-in-slot";
+
+async function handle(request: NextRequest, context: { params: Promise<{ nextauth: string[] }> }): Promise<Response> {
+  const slot = slots.haltlineSignIn;
+  if (!slot) return new Response("Sign-in works only under `haltline serve`.", { status: 503 });
+  return NextAuth(request, context, authOptions(slot, request.headers.get(CLIENT_ADDRESS_HEADER) ?? ""));
+}
+
+export { handle as GET, handle as POST };

@@ -1,0 +1,1 @@
+export { Recover as default } from "@/components/sign-in/recover";

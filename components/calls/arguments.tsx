@@ -1,0 +1,26 @@
+import type { ReactNode } from "react";
+import { JsonView } from "@/components/text/json-view";
+import { Section } from "@/components/ui/section";
+import type { CallView } from "@/lib/contracts/calls";
+import type { Json } from "@/lib/contracts/common";
+
+export function Download({ name, value }: { name: string; value: Json }): ReactNode {
+  function download(): void {
+    const href = URL.createObjectURL(new Blob([JSON.stringify(value)], { type: "application/json" }));
+    Object.assign(document.createElement("a"), { href, download: `${name}.json` }).click();
+    URL.revokeObjectURL(href);
+  }
+  return (
+    <button type="button" className="hover:text-ink" onClick={download}>
+      Download JSON
+    </button>
+  );
+}
+
+export function Arguments({ call }: { call: CallView }): ReactNode {
+  return (
+    <Section title="Arguments" aside={<Download name={`arguments-${call.id}`} value={call.args} />}>
+      <JsonView value={call.args} />
+    </Section>
+  );
+}

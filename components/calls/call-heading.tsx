@@ -1,0 +1,38 @@
+import type { ReactNode } from "react";
+import { Inline } from "@/components/text/literal";
+import { Badge } from "@/components/ui/badge";
+import type { CallView } from "@/lib/contracts/calls";
+import { TierBadge } from "./badges";
+
+/** Who wants to do what. `children` stand at the end of the first line. */
+export function CallHeading({ call, children }: { call: CallView; children: ReactNode }): ReactNode {
+  return (
+    <div className="grid grid-cols-1 gap-0.5">
+      <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+        <h2 className="font-mono text-base font-semibold">
+          <Inline text={call.tool} />
+        </h2>
+        <TierBadge tier={call.tier} />
+        {call.effect && <Badge>{call.effect}</Badge>}
+        <div className="ml-auto flex items-center gap-2">{children}</div>
+      </div>
+      <p className="text-muted">
+        Asked by{" "}
+        <b className="font-medium text-ink">
+          <Inline text={call.agent} />
+        </b>
+        {call.user && (
+          <>
+            {" "}
+            for{" "}
+            <b className="font-medium text-ink">
+              <Inline text={call.user} />
+            </b>
+          </>
+        )}
+        {call.taskId !== call.rootTaskId && ", in a sub-task"}
+        {call.attempt !== null && call.attempt > 1 && ` · attempt ${call.attempt} at this tool`}
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,2 @@
+export const traceOf = (rootTaskId: string, callId?: string): string =>
+  `/traces/${rootTaskId}${callId ? `?call=${callId}` : ""}`;

@@ -1,0 +1,46 @@
+import { Fragment, type ReactNode, useState } from "react";
+import { Button, KeyHint } from "@/components/ui/button";
+import { Dialog } from "@/components/ui/dialog";
+import { Checkbox } from "@/components/ui/form";
+import { keysOn, useKeys } from "./keys";
+
+const KEYS = {
+  j: "Next call",
+  k: "Previous call",
+  a: "Approve",
+  y: "Confirm the approval of a critical call",
+  d: "Deny",
+  n: "Write a note",
+  Esc: "Leave the note, or take back an unconfirmed approval",
+  "?": "Show this list",
+};
+
+export function KeyHelp(): ReactNode {
+  const [open, setOpen] = useState(false);
+  const enabled = keysOn.useValue();
+  useKeys({ "?": () => setOpen(true) });
+  return (
+    <>
+      <Button look="quiet" className="max-md:hidden" aria-keyshortcuts="?" onClick={() => setOpen(true)}>
+        Keys <KeyHint>?</KeyHint>
+      </Button>
+      {open && (
+        <Dialog title="Keys" onClose={() => setOpen(false)}>
+          <dl className="mb-4 grid grid-cols-[auto_1fr] gap-x-4 gap-y-2">
+            {Object.entries(KEYS).map(([key, meaning]) => (
+              <Fragment key={key}>
+                <dt>
+                  <kbd className="rounded border border-edge px-1.5 py-0.5 font-mono text-xs">{key}</kbd>
+                </dt>
+                <dd>{meaning}</dd>
+              </Fragment>
+            ))}
+          </dl>
+          <Checkbox checked={enabled} onChange={(event) => keysOn.set(event.target.checked)}>
+            Use these keys in this browser
+          </Checkbox>
+        </Dialog>
+      )}
+    </>
+  );
+}

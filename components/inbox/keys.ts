@@ -1,0 +1,31 @@
+import { useEffect, useEffectEvent } from "react";
+import { createStored } from "@/components/ui/stored";
+
+/** Speech input types letters into the page, so single keys can be switched off. */
+export const keysOn = createStored("localStorage", "haltline.keys", true);
+
+const MAY_REPEAT = new Set(["j", "k"]);
+
+function isCommand(event: KeyboardEvent): boolean {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return false;
+  // Some layouts need Shift for "?". No letter does.
+  if (event.shiftKey && event.key !== "?") return false;
+  if (event.repeat && !MAY_REPEAT.has(event.key)) return false;
+  const typing = event.target instanceof Element && event.target.matches("input, textarea, select, [contenteditable]");
+  return !typing && !document.querySelector("dialog[open]");
+}
+
+export function useKeys(commands: Record<string, () => void>): void {
+  const enabled = keysOn.useValue();
+  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+    const command = commands[event.key];
+    if (!enabled || !command || !isCommand(event)) return;
+    event.preventDefault();
+    command();
+  });
+  useEffect(() => {
+    const listener = (event: KeyboardEvent): void => onKeyDown(event);
+    addEventListener("keydown", listener);
+    return () => removeEventListener("keydown", listener);
+  }, []);
+}

@@ -1,0 +1,50 @@
+import { useQueryClient } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+import { io, type Socket } from "socket.io-client";
+import { refresh, refreshTopic } from "@/components/api/refresh";
+import type { ServerEvents } from "@/lib/contracts/events";
+import { setServerTime } from "./clock";
+import { applyHolds } from "./holds";
+import { treeRefresher } from "./tree-refresher";
+
+export type Connection = "connecting" | "live" | "lost";
+
+/** Keeps the query cache in step with the server for as long as the console is open. */
+export function useLive(): Connection {
+  const client = useQueryClient();
+  const [connection, setConnection] = useState<Connection>("connecting");
+
+  useEffect(() => {
+    const socket: Socket<ServerEvents> = io({
+      transports: ["websocket"],
+      reconnectionDelay: 500,
+      reconnectionDelayMax: 3000,
+    });
+    let retry: ReturnType<typeof setTimeout> | undefined;
+
+    function onLost(): void {
+      setConnection("lost");
+      if (socket.active) return;
+      // The server turned us away. If the session is over, this request gets a 401, which leads to sign-in.
+      void refresh(client, { queryKey: ["me"] });
+      retry = setTimeout(() => socket.connect(), 2000);
+    }
+
+    socket.on("sync", ({ now }) => {
+      setServerTime(now);
+      setConnection("live");
+      void refresh(client, {});
+    });
+    socket.on("holds", (calls) => applyHolds(client, calls));
+    socket.on("trees", treeRefresher(client));
+    socket.on("changed", (topic) => void refreshTopic(client, topic));
+    socket.on("disconnect", onLost);
+    socket.on("connect_error", onLost);
+    return () => {
+      clearTimeout(retry);
+      socket.off().disconnect();
+    };
+  }, [client]);
+
+  return connection;
+}

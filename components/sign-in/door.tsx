@@ -1,0 +1,57 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { Logo } from "@/components/shell/logo";
+import { Button } from "@/components/ui/button";
+import { Field, type Fields, onFields } from "@/components/ui/form";
+import { ErrorNotice } from "@/components/ui/notice";
+
+interface Props {
+  title: string;
+  lead?: ReactNode;
+  action: string;
+  submit: (fields: Fields) => Promise<void>;
+  footer?: ReactNode;
+  children: ReactNode;
+}
+
+/** The frame of the pages that come before the console. */
+export function Door({ title, lead, action, submit, footer, children }: Props): ReactNode {
+  const { mutate, error, isPending, isSuccess } = useMutation({ mutationFn: submit });
+  return (
+    <main className="grid min-h-dvh place-items-center bg-panel p-4">
+      <title>{`${title} · Haltline`}</title>
+      <div className="grid w-full max-w-sm gap-5">
+        <Logo />
+        {/* POST, so that a submit before the scripts have loaded puts no password in the address. */}
+        <form method="post" onSubmit={onFields(mutate)} className="card grid gap-4 p-6">
+          <h1 className="text-lg font-semibold">{title}</h1>
+          {lead}
+          {children}
+          <ErrorNotice error={error} />
+          <Button type="submit" look="primary" disabled={isPending || isSuccess}>
+            {action}
+          </Button>
+        </form>
+        {footer}
+      </div>
+    </main>
+  );
+}
+
+export function EmailField(): ReactNode {
+  return <Field label="E-mail" name="email" inputMode="email" autoComplete="username" autoCapitalize="none" required />;
+}
+
+export function NewPasswordField({ label }: { label: string }): ReactNode {
+  return (
+    <Field
+      label={label}
+      hint="At least 8 characters."
+      name="password"
+      type="password"
+      autoComplete="new-password"
+      minLength={8}
+      required
+    />
+  );
+}
