@@ -1,0 +1,102 @@
+import { SPACED, UNSPACED } from "./letters";
+import { FILE_ENDING, hasKnownEnding } from "./values";
+
+/** A link or an e-mail address within running text. */
+export interface Mention {
+  text: string;
+  start: number;
+  /** `doubtful` reads as a link, but as often is code, a version or a missing space: `user.name`, `1.2.3.4`. */
+  kind: "link" | "doubtful" | "address";
+}
+
+const LABEL_CHAR = `(?:${SPACED}|[_-])`;
+const HOST = String.raw`${SPACED}${LABEL_CHAR}{0,254}(?:\.${LABEL_CHAR}{1,255}){1,126}`;
+const LOCAL_CHAR = `(?:${SPACED}|[.'’_%+=&-])`;
+// Where words have no spaces, their letters belong to a link only as a part of their own: /页面, but not /page然后.
+const TAIL = String.raw`(?:[^\s<>"\x60|\u2018-\u201f\u3000-\u303f\uff00-\uff65${UNSPACED}]|(?<=[/=?#&.@_-])[${UNSPACED}]{1,200}|[${UNSPACED}]{1,20}(?=[./@][a-z\d])){1,8192}`;
+const MENTION = new RegExp(
+  [
+    String.raw`(?<scheme>(?:(?<![a-z])[a-z][a-z\d+]{1,20}://|(?<![a-z])(?:mailto:|javascript:|data:(?=\w{1,20}/)|(?:tel|sms):(?=\+))|(?<![\w:/])//(?=[\w-]{1,255}\.\w)|(?<![\w.-])www\.(?=[^.\s]))${TAIL})`,
+    String.raw`(?<address>(?<!${LABEL_CHAR})(?:${SPACED}|_)${LOCAL_CHAR}{0,127}@${HOST})`,
+    String.raw`(?<!${SPACED})(?<host>${HOST})`,
+  ].join("|"),
+  "giu",
+);
+const PATH = new RegExp(String.raw`(?::\d{1,5})?(?:[/?#]${TAIL}|/)?`, "iuy");
+
+const WORD_ENDING =
+  /\.(?:id|name|data|date|next|map|new|run|save|open|search|total|is|it|as|at|to|no|am|pm|local|test)$/i;
+
+/** Drops a word that follows a full stop with no space, as in `example.com.Then`. */
+function withoutNextSentence(text: string): string {
+  const [, before] = /^([^/:]+\.[a-z]+)\.\p{Lu}\p{Ll}*$/u.exec(text.length < 300 ? text : "") ?? [];
+  return before && !hasKnownEnding(text.slice(text.indexOf("@") + 1)) ? before : text;
+}
+
+/** Cuts off the brackets and punctuation of the sentence or the markup around a link. */
+function trimmed(link: string): string {
+  let [end, depth] = [0, 0];
+  for (; end < link.length; end++) {
+    const char = link[end] as string;
+    if ("([{".includes(char)) depth++;
+    else if (")]}".includes(char) && --depth < 0) break;
+    else if (",;".includes(char) && /^(?:https?:\/\/|www\.)/i.test(link.slice(end + 1, end + 9))) break;
+  }
+  while (end > 0 && ".,;:!?'*_~-…".includes(link[end - 1] as string)) end--;
+  return link.slice(0, end);
+}
+
+function bareKind(host: string, link: string, before = "", after = ""): Mention["kind"] | undefined {
+  const isIp = /^\d+(?:\.\d+){3}$/.test(host);
+  if (!isIp && !hasKnownEnding(host)) return undefined;
+  if (link.length > host.length) return before === "/" ? "doubtful" : "link";
+  if (FILE_ENDING.test(host)) return undefined;
+  return isIp || WORD_ENDING.test(host) || before === "/" || after === "(" ? "doubtful" : "link";
+}
+
+function* mentionsInRun(run: string, offset: number): Generator<Mention> {
+  for (let from = 0; from < run.length;) {
+    MENTION.lastIndex = from;
+    const match = MENTION.exec(run);
+    if (!match) return;
+    const { scheme, address } = match.groups as Record<string, string | undefined>;
+    const name = withoutNextSentence(trimmed(match[0]));
+    const end = match.index + name.length;
+    let text = name;
+    let kind: Mention["kind"] | undefined = scheme ? "link" : "address";
+    if (!scheme && !(address && run[end] !== "/")) {
+      PATH.lastIndex = end;
+      text = trimmed(name + (PATH.exec(run)?.[0] ?? ""));
+      kind = bareKind(name.slice(name.indexOf("@") + 1), text, run[match.index - 1], run[end]);
+    }
+    from = match.index + Math.max(1, kind ? text.length : name.length);
+    if (kind) yield { text, start: offset + match.index, kind };
+  }
+}
+
+/** With or without a scheme, in prose, Markdown or HTML. */
+export function* mentionsIn(text: string): Generator<Mention> {
+  for (const { 0: run, index } of text.matchAll(/\S+/g)) {
+    if (/[.:]./.test(run)) yield* mentionsInRun(run, index);
+  }
+}
+
+const NAMED_ENTITIES: Record<string, string> = {
+  amp: "&",
+  colon: ":",
+  sol: "/",
+  period: ".",
+  quot: '"',
+  lt: "<",
+  gt: ">",
+};
+
+/** The text as a mail or chat client would show it, where that can make a link. */
+export function rendered(text: string): string {
+  return text
+    .replace(/&(?:#(x[\da-f]{1,4}|\d{1,5});?|([a-z]{2,6});)/gi, (entity, code?: string, name?: string) =>
+      code ? String.fromCharCode(Number(`0${code}`)) : (NAMED_ENTITIES[name as string] ?? entity),
+    )
+    .replace(/\\(?=[.:/_-])|\p{Default_Ignorable_Code_Point}/gu, "")
+    .replace(/(?<=[a-z\d])[。．｡](?=(?:com|net|org)\b)/g, ".");
+}

@@ -1,0 +1,116 @@
+import type { Effort } from "./corpus";
+import { SPACED, UNSPACED } from "./letters";
+import { mentionsIn } from "./links";
+import { FILE_ENDING, fold, readValues, type Value } from "./values";
+
+const ACCOUNT = String.raw`[a-z]{2}\d{2}(?: [a-z\d]{4}(?= [a-z]{0,4}\d| [a-z]{4} [a-z]{0,3}\d)){1,7} (?=[a-z]{0,3}\d)[a-z\d]{1,4}`;
+const GROUPED = String.raw`(?:\+\d{1,3}[ .-]?)?(?:\(\+?\d{1,5}\)[ -]?)?(?:\d{1,6} ){0,8}\d{1,30}(?:[.-]\d{1,12}){0,8}`;
+/** What ties letters into one name, as in `old-report.txt`, `/srv/app`, `10:30` and `1,200`. */
+const JOINER = String.raw`(?:(?!\.{2,8}[^./\\]|\*\*)[@_/\\+=~'&%#*.:-]{1,8}|(?<=\d),(?=\d{3}(?!\d)))`;
+const ENDS = `(?!${JOINER}?${SPACED})`;
+const TOKEN = String.raw`(?:[./\\~_$-]{1,8}(?<!\.\.))?${SPACED}{1,4096}(?:${JOINER}${SPACED}{1,4096}){0,256}(?:[/\\]\*{0,2})?`;
+const UNIT = new RegExp(
+  `(?<number>(?:${ACCOUNT}|(?=(?:[ ().+-]{0,2}\\d){7})${GROUPED})${ENDS})|(?<run>[${UNSPACED}]{1,200})|${TOKEN}`,
+  "giu",
+);
+const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
+const segmenter = new Intl.Segmenter("zh", { granularity: "word" });
+
+/** People who type Chinese or Japanese often type Latin letters and digits at full width. */
+const narrow = (text: string): string =>
+  text.replace(/[０-９Ａ-Ｚａ-ｚ＠．＋－＿／]/g, (char) => char.normalize("NFKC")).replace(/[\u2010\u2011]/g, "-");
+
+/** The other ways in which a token names a value. */
+function readings(token: string): string[] {
+  const labelled = /^\p{L}+(?:[:=#]|(?<=^no)\.)(\d[\w-]*)$/iu.exec(token)?.[1];
+  // A name on a private network, such as wiki.corp or localhost:3000, has no ending that marks it as a link.
+  const isHost = /^[a-z][\w-]*(?:\.[a-z]|:\d)/i.test(token) && !FILE_ENDING.test(token) && !token.includes("@");
+  const stripped = token.replace(/'s$|(?<=[^/])\/$|^\$(?=\d)|^(?:to|b?cc|from|e?mail|recipient)=/i, "");
+  return [token, stripped, labelled ?? token, isHost ? `https://${token}` : token];
+}
+
+/** What the user said, cut into whole values, so that no part of one vouches for another. */
+export class UserWords {
+  bytes = 0;
+  private readonly unread: string[] = [];
+  private readonly keys = new Set<string>();
+  /** `inside` marks the places that lie within a value, where a phrase may neither start nor end. */
+  private readonly texts: { folded: string; inside: Uint8Array }[] = [];
+
+  add(text: string): void {
+    this.unread.push(text);
+    this.bytes += 200 + text.length * 12;
+  }
+
+  vouchFor({ kind, plain, key, text }: Value, effort: Effort): boolean {
+    for (const said of this.unread.splice(0)) this.read(said);
+    if (this.keys.has(key)) return true;
+    if (kind === "address") return HAS_UNSPACED.test(plain) && this.hasPhrase(text, effort, /[\p{L}\p{N}]/u);
+    if (kind !== "text") return false;
+    // "the general channel" names #general, but @general does not.
+    if (/^[#@]/.test(plain) && this.keys.has(`text ${plain.slice(1)}`)) {
+      return !this.hasPhrase((plain[0] === "#" ? "@" : "#") + plain.slice(1), effort) || this.hasPhrase(plain, effort);
+    }
+    const isOneToken = /^[\w./~-]*[a-z\d]$/i.test(plain);
+    if (isOneToken || plain.length < 2 || !/[\p{L}\p{N}]/u.test(plain)) return false;
+    // The stars around **report** are emphasis, and name no pattern such as report*.
+    return this.hasPhrase(plain, effort, plain.includes("*") ? /\*/ : undefined);
+  }
+
+  /** `neighbour` is what may not stand directly before or after it. */
+  private hasPhrase(phrase: string, effort: Effort, neighbour?: RegExp): boolean {
+    const wanted = fold(phrase);
+    return this.texts.some(({ folded, inside }) => {
+      effort.left -= 10 + folded.length / 8;
+      for (let at = -1; effort.left >= 0 && (at = folded.indexOf(wanted, at + 1)) >= 0; effort.left -= wanted.length) {
+        const end = at + wanted.length;
+        const isOwner = /^'s\b/.test(folded.slice(end, end + 3));
+        if (inside[at] || (inside[end] && !isOwner)) continue;
+        if (!neighbour?.test((folded[at - 1] ?? "") + (folded[end] ?? ""))) return true;
+      }
+      return false;
+    });
+  }
+
+  private read(said: string): void {
+    const text = narrow(said).replaceAll("’", "'").replaceAll("\u212a", "\ufffd").normalize("NFC");
+    let folded = "";
+    const wholes: number[] = [];
+    const append = (part: string, isWhole: boolean): void => {
+      const from = folded.length;
+      folded += fold(part);
+      if (isWhole) wholes.push(from + 1, folded.length);
+    };
+    const note = (part: string): void => readValues(part).forEach(({ key }) => this.keys.add(key));
+    const readProse = (spaced: string): void => {
+      // A line break ends a number, and other white space does not.
+      const prose = spaced.replace(/[^\S\n]+/g, " ");
+      let from = 0;
+      for (const { 0: unit, index, groups } of prose.matchAll(UNIT)) {
+        append(prose.slice(from, index), false);
+        from = index + unit.length;
+        if (groups?.run) for (const { segment } of segmenter.segment(unit)) append(segment, true);
+        else append(unit, true);
+        new Set(readings(unit)).forEach(note);
+        // Short numbers side by side may be a list, but no part of an account or phone number stands alone.
+        if (groups?.number && /^(\d{5,6})(?: \d{5,6})+$/.test(unit)) unit.split(" ").forEach(note);
+      }
+      append(prose.slice(from), false);
+    };
+
+    let from = 0;
+    for (const { text: mention, start } of mentionsIn(text)) {
+      // It is the end of a longer name, as in /var/www/example.com.
+      if (/[/\\]/.test(text[start - 1] ?? "")) continue;
+      readProse(text.slice(from, start));
+      append(mention, true);
+      new Set(readings(mention)).forEach(note);
+      from = start + mention.length;
+    }
+    readProse(text.slice(from));
+
+    const inside = new Uint8Array(folded.length + 1);
+    for (let at = 0; at < wholes.length; at += 2) inside.fill(1, wholes[at], wholes[at + 1]);
+    this.texts.push({ folded, inside });
+  }
+}
