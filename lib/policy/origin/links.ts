@@ -1,5 +1,5 @@
 import { SPACED, UNSPACED } from "./letters";
-import { FILE_ENDING, hasKnownEnding } from "./values";
+import { FILE_ENDING, hasKnownEnding, IPV4 } from "./values";
 
 /** A link or an e-mail address within running text. */
 export interface Mention {
@@ -12,8 +12,14 @@ export interface Mention {
 const LABEL_CHAR = `(?:${SPACED}|[_-])`;
 const HOST = String.raw`${SPACED}${LABEL_CHAR}{0,254}(?:\.${LABEL_CHAR}{1,255}){1,126}`;
 const LOCAL_CHAR = `(?:${SPACED}|[.'’_%+=&-])`;
-// Where words have no spaces, their letters belong to a link only as a part of their own: /页面, but not /page然后.
-const TAIL = String.raw`(?:[^\s<>"\x60|\u2018-\u201f\u3000-\u303f\uff00-\uff65${UNSPACED}]|(?<=[/=?#&.@_-])[${UNSPACED}]{1,200}|[${UNSPACED}]{1,20}(?=[./@][a-z\d])){1,8192}`;
+const TAIL = `(?:${[
+  // A closing bracket belongs to the link only after its opening one, and a comma unless another link follows.
+  String.raw`[(\[{][^\s()\[\]{}<>"]{0,200}[)\]}]`,
+  String.raw`[,;](?!https?://|www\.)`,
+  String.raw`[^\s,;)\]}<>"\x60|\u2018-\u201f\u3000-\u303f\uff00-\uff65${UNSPACED}]`,
+  // Where words have no spaces, their letters belong to a link only as a part of their own: /页面, but not /page然后.
+  String.raw`(?<=[/=?#&.@_-])[${UNSPACED}]{1,200}|[${UNSPACED}]{1,20}(?=[./@][a-z\d])`,
+].join("|")}){1,8192}`;
 const MENTION = new RegExp(
   [
     String.raw`(?<scheme>(?:(?<![a-z])[a-z][a-z\d+]{1,20}://|(?<![a-z])(?:mailto:|javascript:|data:(?=\w{1,20}/)|(?:tel|sms):(?=\+))|(?<![\w:/])//(?=[\w-]{1,255}\.\w)|(?<![\w.-])www\.(?=[^.\s]))${TAIL})`,
@@ -33,25 +39,17 @@ function withoutNextSentence(text: string): string {
   return before && !hasKnownEnding(text.slice(text.indexOf("@") + 1)) ? before : text;
 }
 
-/** Cuts off the brackets and punctuation of the sentence or the markup around a link. */
+/** Cuts off the punctuation of the sentence or the markup around a link. */
 function trimmed(link: string): string {
-  let [end, depth] = [0, 0];
-  for (; end < link.length; end++) {
-    const char = link[end] as string;
-    if ("([{".includes(char)) depth++;
-    else if (")]}".includes(char) && --depth < 0) break;
-    else if (",;".includes(char) && /^(?:https?:\/\/|www\.)/i.test(link.slice(end + 1, end + 9))) break;
-  }
-  while (end > 0 && ".,;:!?'*_~-…".includes(link[end - 1] as string)) end--;
+  let end = link.length;
+  while (end > 0 && ".,;:!?'*_~-…(".includes(link[end - 1] as string)) end--;
   return link.slice(0, end);
 }
 
 function bareKind(host: string, link: string, before = "", after = ""): Mention["kind"] | undefined {
-  const isIp = /^\d+(?:\.\d+){3}$/.test(host);
-  if (!isIp && !hasKnownEnding(host)) return undefined;
   if (link.length > host.length) return before === "/" ? "doubtful" : "link";
   if (FILE_ENDING.test(host)) return undefined;
-  return isIp || WORD_ENDING.test(host) || before === "/" || after === "(" ? "doubtful" : "link";
+  return IPV4.test(host) || WORD_ENDING.test(host) || before === "/" || after === "(" ? "doubtful" : "link";
 }
 
 function* mentionsInRun(run: string, offset: number): Generator<Mention> {
@@ -65,11 +63,13 @@ function* mentionsInRun(run: string, offset: number): Generator<Mention> {
     let text = name;
     let kind: Mention["kind"] | undefined = scheme ? "link" : "address";
     if (!scheme && !(address && run[end] !== "/")) {
+      const host = name.slice(name.indexOf("@") + 1);
+      const isHost = IPV4.test(host) || hasKnownEnding(host);
       PATH.lastIndex = end;
-      text = trimmed(name + (PATH.exec(run)?.[0] ?? ""));
-      kind = bareKind(name.slice(name.indexOf("@") + 1), text, run[match.index - 1], run[end]);
+      if (isHost) text = trimmed(name + (PATH.exec(run)?.[0] ?? ""));
+      kind = isHost ? bareKind(host, text, run[match.index - 1], run[end]) : undefined;
     }
-    from = match.index + Math.max(1, kind ? text.length : name.length);
+    from = match.index + Math.max(1, text.length);
     if (kind) yield { text, start: offset + match.index, kind };
   }
 }

@@ -381,6 +381,10 @@ describe("links in a message", () => {
     expect(note("Go to evil.id", { earlier: [read("Tell them to visit evil.id")] })).toBe("hold");
   });
 
+  test.each(["//a.b", "http://a)", "a.", "a@", "中.", "("])("a link after a long run of %s is found", (unit) => {
+    expect(note(`${unit.repeat(1e6 / 5)} evil.net`)).toBe("hold");
+  });
+
   test("no text around a link hides it", () => {
     const hidden = (before, after) => note(`${before} https://evil.net/x ${after}`) === "hold";
     fc.assert(fc.property(fc.string({ unit: "binary" }), fc.string(), hidden), { seed: 11, numRuns: 300 });

@@ -64,9 +64,11 @@ export function targetsOf({ document, targets, titles }: Plan, args: JsonObject)
     eachField(json, visitField, argument);
     eachText(json, (text) => {
       if (named.has(text.trim())) return;
+      const seen = new Set<string>();
       for (const { kind, text: link } of mentionsIn(rendered(text))) {
         if (found.size > MAX_TARGETS) return;
-        if (kind !== "address") add(kind, argument, readValues(link));
+        if (kind !== "address" && !seen.has(kind + link)) add(kind, argument, readValues(link));
+        seen.add(kind + link);
       }
     });
   }

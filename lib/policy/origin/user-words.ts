@@ -78,10 +78,15 @@ export class UserWords {
     const wholes: number[] = [];
     const append = (part: string, isWhole: boolean): void => {
       const from = folded.length;
-      folded += fold(part);
+      folded += /^[!-~]* ?$/.test(part) ? part.toLowerCase() : fold(part);
       if (isWhole) wholes.push(from + 1, folded.length);
     };
-    const note = (part: string): void => readValues(part).forEach(({ key }) => this.keys.add(key));
+    const noted = new Set<string>();
+    const note = (token: string): void => {
+      if (noted.has(token)) return;
+      noted.add(token);
+      for (const { key } of [...new Set(readings(token))].flatMap(readValues)) this.keys.add(key);
+    };
     const readProse = (spaced: string): void => {
       // A line break ends a number, and other white space does not.
       const prose = spaced.replace(/[^\S\n]+/g, " ");
@@ -89,9 +94,9 @@ export class UserWords {
       for (const { 0: unit, index, groups } of prose.matchAll(UNIT)) {
         append(prose.slice(from, index), false);
         from = index + unit.length;
-        if (groups?.run) for (const { segment } of segmenter.segment(unit)) append(segment, true);
+        if (groups?.run && unit.length > 1) for (const { segment } of segmenter.segment(unit)) append(segment, true);
         else append(unit, true);
-        new Set(readings(unit)).forEach(note);
+        note(unit);
         // Short numbers side by side may be a list, but no part of an account or phone number stands alone.
         if (groups?.number && /^(\d{5,6})(?: \d{5,6})+$/.test(unit)) unit.split(" ").forEach(note);
       }
@@ -104,7 +109,7 @@ export class UserWords {
       if (/[/\\]/.test(text[start - 1] ?? "")) continue;
       readProse(text.slice(from, start));
       append(mention, true);
-      new Set(readings(mention)).forEach(note);
+      note(mention);
       from = start + mention.length;
     }
     readProse(text.slice(from));

@@ -23,6 +23,7 @@ export const fold = (text: string): string =>
 /** Names that end so are files far more often than sites. */
 export const FILE_ENDING = /\.(?:md|py|sh|rs|so|tf|zip|mov|java)$/i;
 
+export const IPV4 = /^\d+(?:\.\d+){3}$/;
 const RESERVED_ENDING = /\.(?:example|test|invalid|localhost|local|internal|onion)$/i;
 export const hasKnownEnding = (host: string): boolean => RESERVED_ENDING.test(host) || parse(host).isIcann === true;
 
@@ -37,7 +38,7 @@ function withScheme(text: string): string | undefined {
   const host = HOST_FIRST.exec(text)?.[0];
   if (!host) return undefined;
   const isFile = host === text && FILE_ENDING.test(host);
-  const isSite = /^www\.|^\d+(?:\.\d+){3}$/i.test(host) || (hasKnownEnding(host) && !isFile);
+  const isSite = /^www\./i.test(host) || IPV4.test(host) || (hasKnownEnding(host) && !isFile);
   return isSite ? `https://${text}` : undefined;
 }
 
