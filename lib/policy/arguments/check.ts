@@ -1,28 +1,29 @@
 import type { Json } from "@/lib/contracts/common";
 
-/** Why a value fails. */
-export interface Flaw {
-  /** Follows the argument's name, as in "runs rm, which is not listed". The agent reads it, so it lists nothing. */
-  problem: string;
-  /** What the agent can do instead. */
-  advice: string;
-  /** What the policy allows. Only people read it. */
-  allowed?: readonly (string | number | boolean)[];
+/** Why a value fails. It is thrown from wherever a check finds it. */
+export class Refusal extends Error {
+  constructor(
+    /** Follows the argument's name, as in "runs rm, which is not listed". The agent reads it, so it lists nothing. */
+    problem: string,
+    /** What the agent can do instead. */
+    readonly advice: string,
+    /** What the policy allows. Only people read it. */
+    readonly allowed?: readonly (string | number | boolean)[],
+  ) {
+    super(problem);
+  }
 }
 
-export type Check = (value: Exclude<Json, null>) => Flaw | undefined;
+/** Returns if the value passes, and throws a `Refusal` if not. */
+export type Check = (value: Exclude<Json, null>) => void;
 
 /** Notes a fault in one check of a policy. The path starts at the check. */
 export type ReportSetting = (path: (string | number)[], message: string) => void;
 
-export function ofText(check: (text: string) => Flaw | undefined): Check {
-  return (value) => (typeof value === "string" ? check(value) : { problem: "is not text", advice: "Send it as text." });
+export function textOf(value: Json): string {
+  if (typeof value === "string") return value;
+  throw new Refusal("is not text", "Send it as text.");
 }
-
-export const tooLong = (limit: number): Flaw => ({
-  problem: `is longer than the ${limit.toLocaleString("en-US")} characters that can be checked`,
-  advice: "Send something shorter.",
-});
 
 export function clip(text: string, length = 80): string {
   return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;

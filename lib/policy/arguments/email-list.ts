@@ -1,5 +1,5 @@
-import { domainToASCII } from "node:url";
 import addresses from "email-addresses";
+import { canonicalDomain } from "./domains";
 
 export interface Mailbox {
   local: string;
@@ -43,9 +43,11 @@ function mailboxOf(entry: string): Mailbox | undefined {
   if (local && domain) return { local, domain: domain.toLowerCase() };
   const parsed = addresses.parseOneAddress({ input: entry, rfc6532: true });
   if (parsed?.type !== "mailbox") return undefined;
-  // Mailers disagree on a comment or a space inside the address, and on an address inside a comment.
-  if (/[\s(]/.test(parsed.parts.domain.tokens.replace(/\s*\([^@]*\)\s*$/, "").trim())) return undefined;
-  const ascii = /[%/?#]/.test(parsed.domain) ? "" : domainToASCII(parsed.domain);
+  // A tool that cuts at every comma, or looks for the first <, would find a second address in such a name.
+  if (entry.indexOf("@") !== entry.lastIndexOf("@") && /[,;]|<.*</.test(entry)) return undefined;
+  const ascii = canonicalDomain(parsed.domain);
+  // Mailers disagree on where a domain ends when a comment or a space interrupts it.
+  if (!parsed.parts.domain.tokens.startsWith(parsed.domain)) return undefined;
   return ascii ? { local: parsed.local, domain: ascii } : undefined;
 }
 

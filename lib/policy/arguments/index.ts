@@ -2,37 +2,67 @@ import type { ArgumentCheck } from "@/lib/contracts/argument-checks";
 import type { Json, JsonObject } from "@/lib/contracts/common";
 import type { ToolDocument } from "@/lib/contracts/policy";
 import type { Objection, ReportFault } from "../types";
-import { type Check, clip, type Flaw, type ReportSetting } from "./check";
+import { type Check, clip, Refusal, type ReportSetting } from "./check";
+import { compileEmail } from "./email";
+import { compilePath } from "./file-path";
 import { parseArgumentPath, valuesAt } from "./paths";
+import { compileUrl } from "./url";
 import { compileValue } from "./value";
 
 export type ArgumentChecks = (args: JsonObject) => readonly Objection[];
 
 const MAX_OBJECTIONS_PER_CHECK = 5;
-const MAX_VALUES = 10_000;
 const MAX_SHOWN_LENGTH = 500;
+/** These two bound all that one check reads in one call. */
+const MAX_VALUES = 10_000;
+const MAX_TEXT_LENGTH = {
+  shell: 100_000,
+  sql: 200_000,
+  email: 100_000,
+  path: 1_000_000,
+  url: 1_000_000,
+  value: Infinity,
+};
 
-const MISSING: Flaw = { problem: "is missing", advice: "Send it." };
-const OPAQUE: Flaw = { problem: "is not an object, so what it holds cannot be checked", advice: "Send a JSON object." };
-const TOO_MANY: Flaw = { problem: "holds too much to be checked", advice: "Send less in one call." };
+const MISSING = new Refusal("is missing", "Send it.");
+const OPAQUE = new Refusal("is not an object, so what it holds cannot be checked", "Send a JSON object.");
+const TOO_MUCH = new Refusal("is too large or too deeply nested to be checked", "Send less in one call.");
 
-async function compileCheck(check: ArgumentCheck, report: ReportSetting): Promise<Check> {
+/** A parser that runs out of stack or memory has not passed the value. */
+const refusalOf = (error: unknown): Refusal => (error instanceof Refusal ? error : TOO_MUCH);
+
+const lengthOf = (value: Json): number =>
+  typeof value === "string"
+    ? value.length
+    : Array.isArray(value)
+      ? value.reduce<number>((sum, item) => sum + 10 + lengthOf(item), 0)
+      : 0;
+
+async function compileCheck(name: string, check: ArgumentCheck, report: ReportSetting): Promise<Check> {
   switch (check.kind) {
-    case undefined:
-    case "value":
-      return compileValue(check, report);
+    case "shell":
+      return (await import("./shell")).compileShell(check, name, report);
+    case "sql":
+      return (await import("./sql")).compileSql(check, report);
+    case "path":
+      return compilePath(check, report);
+    case "url":
+      return compileUrl(check, report);
+    case "email":
+      return compileEmail(check, report);
     default:
-      report(["kind"], "is not supported yet");
-      return () => OPAQUE;
+      return compileValue(check, report);
   }
 }
 
-function objection(verdict: Objection["verdict"], rule: string, at: string, flaw: Flaw, value?: Json): Objection {
-  const argument = clip(at, 200);
-  const fact = `The argument ${argument} ${flaw.problem}.`;
-  const allowed = flaw.allowed && (clip(flaw.allowed.slice(0, 100).join(", "), MAX_SHOWN_LENGTH) || "nothing");
+function objection(verdict: Objection["verdict"], rule: string, at: string, refusal: Refusal, value?: Json): Objection {
+  const argument = clip(at, 200) || undefined;
+  const fact = `${argument ? `The argument ${argument}` : "The call"} ${refusal.message}.`;
+  const allowed = refusal.allowed && (clip(refusal.allowed.slice(0, 100).join(", "), MAX_SHOWN_LENGTH) || "nothing");
   const next =
-    verdict === "hold" ? "A reviewer must approve it: wait for the answer." : `${flaw.advice} Or tell the user.`;
+    verdict === "hold"
+      ? "A reviewer must approve it: wait for the answer."
+      : `${refusal.advice} If you cannot, tell the user.`;
   return {
     verdict,
     code: "argument",
@@ -46,27 +76,48 @@ function objection(verdict: Objection["verdict"], rule: string, at: string, flaw
 }
 
 async function compileArgument(
-  place: string[],
+  tool: string,
   name: string,
   document: ArgumentCheck,
   report: ReportFault,
 ): Promise<ArgumentChecks> {
+  const place = ["tools", tool, "args", name];
   const path = parseArgumentPath(name);
   if (!path) report(place, "is not an argument path, such as to, options.url or files[].path");
-  const check = await compileCheck(document, (at, message) => report([...place, ...at], message));
+  const check = await compileCheck(name, document, (at, message) => report([...place, ...at], message));
   const object = objection.bind(null, document.otherwise ?? "deny", place.join("."));
   const walk = { keepLists: document.kind === "shell", anyCase: true };
+  const maxLength = MAX_TEXT_LENGTH[document.kind ?? "value"];
 
   return (args) => {
     const values = valuesAt(args, path ?? [], walk);
-    if (values.length === 0 && document.required) return [object(name, MISSING)];
-    if (values.length > MAX_VALUES) return [object(name, TOO_MANY)];
+    if (document.required && values.length === 0) return [object(name, MISSING)];
+    const length = values.reduce((sum, { value }) => sum + lengthOf(value), 0);
+    if (values.length > MAX_VALUES || length > maxLength) return [object(name, TOO_MUCH)];
     const objections: Objection[] = [];
     for (const { at, value, opaque } of values) {
-      const flaw = opaque ? OPAQUE : check(value);
-      if (flaw && objections.push(object(at, flaw, value)) === MAX_OBJECTIONS_PER_CHECK) break;
+      try {
+        if (opaque) throw OPAQUE;
+        check(value);
+      } catch (error) {
+        if (objections.push(object(at, refusalOf(error), value)) === MAX_OBJECTIONS_PER_CHECK) break;
+      }
     }
     return objections;
+  };
+}
+
+async function compileToolSchema(tool: string, schema: JsonObject, report: ReportFault): Promise<ArgumentChecks> {
+  const place = ["tools", tool, "schema"];
+  const check = (await import("./schema")).compileSchema(schema, (at, message) => report([...place, ...at], message));
+  const object = objection.bind(null, "deny", place.join("."));
+  return (args) => {
+    try {
+      const mismatch = check(args);
+      return mismatch ? [object(mismatch.at, mismatch.refusal, mismatch.value)] : [];
+    } catch (error) {
+      return [object("", refusalOf(error))];
+    }
   };
 }
 
@@ -75,10 +126,12 @@ export async function compileArguments(
   document: ToolDocument,
   report: ReportFault,
 ): Promise<ArgumentChecks> {
-  const checks: ArgumentChecks[] = [];
-  for (const [name, check] of Object.entries(document.args ?? {})) {
-    checks.push(await compileArgument(["tools", tool, "args", name], name, check, report));
-  }
-  if (document.schema) report(["tools", tool, "schema"], "is not supported yet");
-  return (args) => checks.flatMap((check) => check(args));
+  const checks = document.schema ? [await compileToolSchema(tool, document.schema, report)] : [];
+  for (const [name, check] of Object.entries(document.args ?? {}))
+    checks.push(await compileArgument(tool, name, check, report));
+  return (args) => {
+    const objections: Objection[] = [];
+    for (const check of checks) objections.push(...check(args));
+    return objections;
+  };
 }

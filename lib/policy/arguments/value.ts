@@ -1,5 +1,5 @@
 import type { ValueCheck } from "@/lib/contracts/argument-checks";
-import type { Check, ReportSetting } from "./check";
+import { type Check, Refusal, type ReportSetting } from "./check";
 
 export function compileValue({ oneOf, min, max, integer, required }: ValueCheck, report: ReportSetting): Check {
   const numeric = min !== undefined || max !== undefined || integer;
@@ -8,19 +8,13 @@ export function compileValue({ oneOf, min, max, integer, required }: ValueCheck,
   const listed = oneOf && new Set<unknown>(oneOf);
 
   return (value) => {
-    if (listed && !listed.has(value)) {
-      return { problem: "is not one of the listed values", advice: "Use another value.", allowed: oneOf };
-    }
-    if (!numeric) return undefined;
-    if (typeof value !== "number") return { problem: "is not a number", advice: "Send a JSON number, with no quotes." };
-    if (integer && !Number.isInteger(value))
-      return { problem: "is not a whole number", advice: "Send a whole number." };
-    if (min !== undefined && value < min) {
-      return { problem: "is too low", advice: "Use a higher number if that serves.", allowed: [`at least ${min}`] };
-    }
-    if (max !== undefined && value > max) {
-      return { problem: "is too high", advice: "Use a lower number if that serves.", allowed: [`at most ${max}`] };
-    }
-    return undefined;
+    if (listed && !listed.has(value)) throw new Refusal("is not one of the listed values", "Use another value.", oneOf);
+    if (!numeric) return;
+    if (typeof value !== "number") throw new Refusal("is not a number", "Send a JSON number, with no quotes.");
+    if (integer && !Number.isInteger(value)) throw new Refusal("is not a whole number", "Send a whole number.");
+    if (value < (min ?? -Infinity))
+      throw new Refusal("is too low", "Use a higher number if that serves.", [`at least ${min}`]);
+    if (value > (max ?? Infinity))
+      throw new Refusal("is too high", "Use a lower number if that serves.", [`at most ${max}`]);
   };
 }

@@ -1,0 +1,21 @@
+import { clip, Refusal } from "../check";
+import type { Word } from "./words";
+
+const DISPLAY = /^(?:LANG|LC_[A-Z]+|TZ|CI|NO_COLOR|FORCE_COLOR|COLUMNS)$/;
+const PLAIN_VALUE = /^(?:\w[\w@+-]*(?:[./]\w[\w@+-]*)*)?$/;
+const OF_THE_SCRIPT = /^(?:[a-z_][a-z\d_]*|[A-Z])$/;
+/** Lower-case names that are often exported already, or that zsh ties to its search paths. */
+const READ_BY_PROGRAMS = /^(?:(?:cd|f|man|module_|mail)?path|commands|functions|aliases|options)$|_proxy$|^npm_/;
+
+export interface Setting {
+  name: string;
+  value?: Word;
+  /** Programs see it, not only the shell. */
+  exported: boolean;
+}
+
+export function checkSetting({ name, value, exported }: Setting, listed: ReadonlySet<string>): void {
+  if (listed.has(name) || (DISPLAY.test(name) && value?.known && PLAIN_VALUE.test(value.text))) return;
+  if (!exported && OF_THE_SCRIPT.test(name) && !READ_BY_PROGRAMS.test(name)) return;
+  throw new Refusal(`sets the variable ${clip(name)}, which can change what a command runs`, "Do not set it.");
+}
