@@ -47,3 +47,8 @@ export const PolicyDocument = z.strictObject({
   ...policyOriginFields,
 });
 export type PolicyDocument = z.infer<typeof PolicyDocument>;
+
+export const policyJsonSchema = (): object => ({
+  ...z.toJSONSchema(PolicyDocument, { io: "input", unrepresentable: "any" }),
+  title: "Haltline policy",
+});

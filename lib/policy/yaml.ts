@@ -1,0 +1,91 @@
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import type { Fault } from "@/lib/contracts/common";
+import { describeFault, formatPath, type Path } from "@/lib/contracts/faults";
+
+const SHOWN_FAULTS = 100;
+
+export class PolicyError extends Error {
+  readonly faults: Fault[];
+
+  constructor(faults: Fault[]) {
+    const shown = faults.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)).slice(0, SHOWN_FAULTS);
+    super(shown.map(describeFault).join("\n"));
+    this.faults = shown;
+  }
+}
+
+export interface ParsedYaml {
+  document: Document;
+  value: unknown;
+  /** The fault at the key that `path` names, or at the nearest one above it that the text has. */
+  faultAt(path: Path, message: string): Fault;
+}
+
+function offsetOf(document: Document, path: Path): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const part of path) {
+    if (isAlias(node)) node = node.resolve(document);
+    const pair = isMap(node)
+      ? node.items.find(({ key }) => isScalar(key) && String(key.value) === String(part))
+      : undefined;
+    node = pair ? pair.value : isSeq(node) ? node.items[Number(part)] : undefined;
+    const place = pair ? pair.key : node;
+    if (!isNode(place)) break;
+    offset = place.range?.[0] ?? offset;
+  }
+  return offset;
+}
+
+export function parseYaml(source: string): ParsedYaml {
+  const lineCounter = new LineCounter();
+  const at = (offset: number, message: string, path = ""): Fault => {
+    const { line, col } = lineCounter.linePos(offset);
+    return { path, message, line, column: col };
+  };
+  // The library's own check for duplicate keys is quadratic, and does not name the key.
+  const document: Document = parseDocument(source, {
+    lineCounter,
+    merge: true,
+    prettyErrors: false,
+    uniqueKeys: false,
+  });
+  const nul = source.indexOf("\0");
+  if (nul >= 0) throw new PolicyError([at(nul, "holds a NUL character: save the file as UTF-8 text")]);
+
+  const faults = [...document.errors, ...document.warnings].map(({ pos, code, message }) =>
+    at(pos[0], code === "MULTIPLE_DOCS" ? "a second YAML document starts here, and a policy is one document" : message),
+  );
+  if (faults.length > 0) throw new PolicyError(faults);
+
+  const anchors = new Set<string>();
+  visit(document, {
+    Node(_, node) {
+      if (isAlias(node) && !anchors.has(node.source)) {
+        faults.push(
+          at(node.range?.[0] ?? 0, `no anchor &${node.source} comes before this; put a pattern with * in quotes`),
+        );
+      }
+      if (node.anchor) anchors.add(node.anchor);
+      if (!isMap(node)) return;
+      const seen = new Set<string>();
+      for (const { key } of node.items) {
+        if (!isScalar(key)) continue;
+        const name = String(key.value);
+        if (name === "__proto__") faults.push(at(key.range?.[0] ?? 0, '"__proto__" cannot be a name in a policy'));
+        if (seen.has(name)) faults.push(at(key.range?.[0] ?? 0, `duplicate key "${key.source ?? name}"`));
+        seen.add(name);
+      }
+    },
+  });
+  if (faults.length > 0) throw new PolicyError(faults);
+
+  try {
+    const value: unknown = document.toJS({ maxAliasCount: 10_000 });
+    // An alias inside its own anchor makes a cycle, which only shows when the value is walked.
+    JSON.stringify(value);
+    return { document, value, faultAt: (path, message) => at(offsetOf(document, path), message, formatPath(path)) };
+  } catch (error) {
+    throw new PolicyError([at(0, `its anchors cannot be expanded: ${(error as Error).message.split("\n")[0]}`)]);
+  }
+}
