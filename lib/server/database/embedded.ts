@@ -1,0 +1,95 @@
+import { once } from "node:events";
+import { Duplex } from "node:stream";
+import { Worker } from "node:worker_threads";
+import { logError } from "../log";
+import { packagePath } from "../package-path";
+import type { WorkerRequest } from "./embedded-worker";
+
+const startWorker = (directory: string, createOnly: boolean): Worker =>
+  new Worker(packagePath("dist", "embedded-worker.js"), { workerData: { directory, createOnly }, execArgv: [] });
+
+/** What `pg` takes for a socket. It speaks the wire protocol with the worker. */
+class WorkerStream extends Duplex {
+  private unanswered = 0;
+  private readonly onClosed = (): void => void this.destroy(new Error("The embedded database stopped"));
+  private readonly onAnswer = (parts: Uint8Array[]): void => {
+    this.unanswered--;
+    for (const part of parts) this.push(Buffer.from(part.buffer, part.byteOffset, part.length));
+  };
+
+  constructor(
+    private readonly worker: Worker,
+    private readonly replaceWorker: () => void,
+  ) {
+    super();
+    worker.on("message", this.onAnswer).on("exit", this.onClosed);
+  }
+
+  setNoDelay(): void {}
+  ref(): void {}
+  unref(): void {}
+  connect(): void {
+    process.nextTick(() => this.emit("connect"));
+  }
+
+  override _read(): void {}
+
+  override _writev(chunks: { chunk: Buffer }[], done: () => void): void {
+    const bytes = new Uint8Array(chunks.reduce((sum, { chunk }) => sum + chunk.length, 0));
+    chunks.reduce((offset, { chunk }) => (bytes.set(chunk, offset), offset + chunk.length), 0);
+    const isGoodbye = bytes[0] === "X".charCodeAt(0);
+    if (!isGoodbye) {
+      this.unanswered++;
+      this.worker.postMessage(bytes satisfies WorkerRequest, [bytes.buffer]);
+    }
+    done();
+  }
+
+  override _final(done: () => void): void {
+    done();
+    this.destroy();
+  }
+
+  override _destroy(error: Error | null, done: (error: Error | null) => void): void {
+    this.worker.off("message", this.onAnswer).off("exit", this.onClosed);
+    // A statement cannot be cancelled, so one that its client gave up on takes the worker with it.
+    if (this.unanswered > 0) this.replaceWorker();
+    else this.worker.postMessage("reset" satisfies WorkerRequest);
+    done(error);
+  }
+}
+
+/** PGlite in a worker thread, which is replaced when it dies. It serves one connection at a time. */
+export class EmbeddedServer {
+  private worker?: Worker;
+  private stopping = false;
+
+  constructor(private readonly directory: string) {}
+
+  async create(): Promise<void> {
+    const [code] = (await once(startWorker(this.directory, true), "exit")) as [number];
+    if (code !== 0) throw new Error(`The database could not be created in ${this.directory}. Is the disk full?`);
+  }
+
+  connect(): Duplex {
+    // Two workers must never have the folder open at once.
+    if (this.stopping) throw new Error("The embedded database is restarting");
+    const worker = (this.worker ??= startWorker(this.directory, false)
+      .on("error", (error) => logError("the embedded database", error))
+      .once("exit", () => {
+        this.worker = undefined;
+        this.stopping = false;
+      }));
+    return new WorkerStream(worker, () => {
+      if (this.worker !== worker) return;
+      this.stopping = true;
+      void worker.terminate();
+    });
+  }
+
+  async close(): Promise<void> {
+    if (!this.worker) return;
+    this.worker.postMessage("close" satisfies WorkerRequest);
+    await once(this.worker, "exit");
+  }
+}

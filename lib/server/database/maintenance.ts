@@ -1,0 +1,25 @@
+import type { Pool } from "pg";
+
+const CHECKPOINT_DUE = `
+  SELECT FROM pg_control_checkpoint(), pg_wal_lsn_diff(pg_current_wal_insert_lsn(), redo_lsn) AS logged
+  WHERE logged > 96e6 OR (logged > 64e3 AND checkpoint_time < now() - interval '5 minutes')`;
+
+// A vacuum visits only pages that changed, so doing it often keeps each one short.
+const CHORE_DUE = `
+  SELECT relid::regclass::text AS "table", due.vacuum, due.analyze
+  FROM pg_stat_all_tables JOIN pg_class ON oid = relid,
+    LATERAL (SELECT
+      n_dead_tup > 500 + n_live_tup / 10 OR n_ins_since_vacuum > 100000 OR age(relfrozenxid) > 160e6 AS vacuum,
+      n_mod_since_analyze > 500 + greatest(reltuples, 0) / 2 AND schemaname = 'public' AS analyze) AS due
+  WHERE due.vacuum OR due.analyze
+  ORDER BY last_vacuum NULLS FIRST`;
+
+/** What autovacuum and the checkpointer do on a server. PGlite has neither. Decisions get a turn between steps. */
+export async function maintain(pool: Pool): Promise<void> {
+  if ((await pool.query(CHECKPOINT_DUE)).rowCount) await pool.query("CHECKPOINT");
+  const { rows } = await pool.query<{ table: string; vacuum: boolean; analyze: boolean }>(CHORE_DUE);
+  for (const { table, vacuum, analyze } of rows) {
+    if (vacuum) await pool.query(`VACUUM ${table}`);
+    if (analyze) await pool.query(`ANALYZE ${table}`);
+  }
+}

@@ -1,0 +1,115 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { PrismaPg } from "@prisma/adapter-pg";
+import pg from "pg";
+import { repeat } from "../repeat";
+import { createSecret } from "../secret";
+import { type Settings, SettingsError } from "../settings";
+import { EmbeddedServer } from "./embedded";
+import { lockFolder } from "./folder";
+import { PrismaClient } from "./generated/client";
+import { maintain } from "./maintenance";
+import { migrate } from "./migrate";
+
+export interface Database {
+  pool: pg.Pool;
+  prisma: PrismaClient;
+  close(): Promise<void>;
+}
+
+interface Backend {
+  config: pg.PoolConfig;
+  close(): Promise<void>;
+}
+
+const WAIT_MS = 30_000;
+
+// Prisma's adapter reads and writes times as if the session were in UTC, and an answer must never precede its record.
+const SESSION = `
+  SET TIME ZONE 'UTC';
+  SET default_transaction_isolation = 'read committed';
+  SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`;
+
+async function embeddedBackend(settings: Settings): Promise<Backend> {
+  const unlock = lockFolder(settings.dataDir);
+  const directory = join(settings.dataDir, "database");
+  const server = new EmbeddedServer(directory);
+  if (!existsSync(directory)) {
+    createSecret(settings);
+    await server.create();
+  }
+  return {
+    config: {
+      stream: () => server.connect(),
+      user: "postgres",
+      database: "postgres",
+      ssl: false,
+      max: 1,
+      idleTimeoutMillis: 0,
+    },
+    close: () => server.close().finally(unlock),
+  };
+}
+
+function serverBackend(connectionString: string): Backend {
+  // A node that freezes while it has the chain's head must not hold up the others for long.
+  const config = { connectionString, max: 10, keepAlive: true, idle_in_transaction_session_timeout: 10_000 };
+  return { config, close: async () => {} };
+}
+
+async function prepare(pool: pg.Pool, settings: Settings): Promise<void> {
+  const client = await pool.connect().catch((error: Error & { code?: string }) => {
+    const place = settings.databaseUrl ? "at DATABASE_URL" : `in ${settings.dataDir}`;
+    throw new SettingsError(`The database ${place} cannot be opened: ${error.message || error.code}`);
+  });
+  try {
+    const { rows } = await client.query<{ version: number; encoding: string }>(
+      "SELECT current_setting('server_version_num')::int / 10000 AS version, current_setting('server_encoding') AS encoding",
+    );
+    const { version = 0, encoding } = rows[0] ?? {};
+    if (version < 15)
+      throw new SettingsError(`PostgreSQL 15 or later is needed, and the server is version ${version}.`);
+    if (encoding !== "UTF8") throw new SettingsError(`The database's encoding must be UTF8, not ${encoding}.`);
+    await migrate(client);
+    client.release();
+  } catch (error) {
+    client.release(true);
+    throw error instanceof pg.DatabaseError
+      ? new SettingsError(`The database cannot be migrated: ${error.message}`)
+      : error;
+  }
+}
+
+/** Opens and migrates the database. Above the pool, nothing knows which kind it is. */
+export async function openDatabase(settings: Settings): Promise<Database> {
+  const backend = settings.databaseUrl ? serverBackend(settings.databaseUrl) : await embeddedBackend(settings);
+  const pool = new pg.Pool({
+    ...backend.config,
+    connectionTimeoutMillis: WAIT_MS,
+    query_timeout: WAIT_MS,
+    onConnect: (client) => client.query(SESSION),
+  });
+  // A lost connection fails the statement that it carried, which is where it is handled. Unheard, it ends the process.
+  pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+  const closePool = (): Promise<void> => pool.end().finally(backend.close);
+  try {
+    await prepare(pool, settings);
+  } catch (error) {
+    await closePool();
+    throw error;
+  }
+  const stopMaintenance = settings.databaseUrl ? undefined : repeat("database maintenance", 5000, () => maintain(pool));
+  const prisma = new PrismaClient({
+    adapter: new PrismaPg(pool),
+    transactionOptions: { maxWait: WAIT_MS, timeout: WAIT_MS },
+  });
+  return {
+    pool,
+    prisma,
+    async close() {
+      await stopMaintenance?.();
+      await prisma.$disconnect();
+      await closePool();
+    },
+  };
+}

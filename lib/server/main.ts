@@ -1,0 +1,104 @@
+import type { AddressInfo } from "node:net";
+import { agentRoutes } from "./agents/routes";
+import { approvalRoutes } from "./approvals/routes";
+import { callRoutes } from "./calls/routes";
+import { sweepHolds } from "./calls/sweeper";
+import { openDatabase } from "./database/open";
+import { demoRoutes } from "./demo/routes";
+import { createApp } from "./http/app";
+import { addConsole } from "./http/console";
+import { Credentials } from "./http/credentials";
+import { routesOf } from "./http/route";
+import { openChain } from "./ledger/chain";
+import { Ledger } from "./ledger/ledger";
+import { Bus } from "./live/bus";
+import { addSockets } from "./live/sockets";
+import { setupLink } from "./people/links";
+import { countAdmins } from "./people/people";
+import { peopleRoutes } from "./people/routes";
+import { signInSlot } from "./people/sign-in";
+import { currentPolicy } from "./policy/current";
+import { policyRoutes } from "./policy/routes";
+import { rehearsalRoutes } from "./rehearsal/routes";
+import { readKeys } from "./secret";
+import type { Services } from "./services";
+import { localUrl, type Settings, SettingsError } from "./settings";
+import { taskRoutes } from "./tasks/routes";
+
+export interface RunningServer {
+  url: string;
+  /** Given while there is no admin. */
+  setupLink?: string;
+  services: Services;
+  close(): Promise<void>;
+}
+
+const FEATURES = [
+  callRoutes,
+  approvalRoutes,
+  taskRoutes,
+  policyRoutes,
+  rehearsalRoutes,
+  agentRoutes,
+  peopleRoutes,
+  demoRoutes,
+];
+
+export async function startServer(settings: Settings): Promise<RunningServer> {
+  const stops: (() => unknown)[] = [];
+  const close = async (): Promise<void> => {
+    for (let stop = stops.pop(); stop; stop = stops.pop()) await stop();
+  };
+
+  try {
+    const database = await openDatabase(settings);
+    stops.push(database.close);
+    const { pool, prisma } = database;
+    const keys = readKeys(settings);
+    await openChain(prisma, keys.check);
+
+    const bus = new Bus(settings.databaseUrl ? pool : undefined);
+    stops.push(() => bus.close());
+    await bus.start();
+    const ledger = new Ledger(database).on("committed", (entries) => bus.announce(entries));
+    stops.push(() => ledger.idle());
+    // Compiles the policy and reads the database's clock before the first request needs either.
+    await currentPolicy(ledger);
+
+    const app = createApp(settings);
+    stops.push(() => app.close());
+    const closing = new AbortController();
+    const credentials = new Credentials(prisma, settings, keys, () => ledger.nowMs());
+    const route = routesOf(app, credentials);
+    const services: Services = {
+      settings,
+      keys,
+      pool,
+      prisma,
+      ledger,
+      bus,
+      credentials,
+      route,
+      closing: closing.signal,
+    };
+    route({ method: "GET", url: "/healthz", needs: "nothing" }, () => ledger.run(() => ({ status: "ok" })));
+    for (const addRoutes of FEATURES) addRoutes(services);
+    await addConsole(app, settings, signInSlot(services));
+    stops.push(addSockets(app.server, services), sweepHolds(services), () => closing.abort());
+
+    await app
+      .listen({ host: settings.host, port: settings.port, backlog: 4096 })
+      .catch((error: NodeJS.ErrnoException) => {
+        const cause = error.code === "EADDRINUSE" ? "another program uses it" : error.message;
+        throw new SettingsError(
+          `Cannot listen on ${settings.host} port ${settings.port}: ${cause}. Choose another with --port or --host.`,
+        );
+      });
+    const url = localUrl(settings.host, (app.server.address() as AddressInfo).port);
+    const needsAdmin = (await countAdmins(prisma)) === 0;
+    return { url, setupLink: needsAdmin ? setupLink(keys, settings.publicUrl ?? url) : undefined, services, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,45 @@
+import { createHmac, createSecretKey, hkdfSync, type KeyObject, randomBytes } from "node:crypto";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Settings, SettingsError } from "./settings";
+
+export interface Keys {
+  sessions: string;
+  links: KeyObject;
+  args: KeyObject;
+  check: string;
+}
+
+const secretFile = ({ dataDir }: Settings): string => join(dataDir, "secret");
+
+export function readKeys(settings: Settings): Keys {
+  if (!settings.secret && settings.databaseUrl) {
+    throw new SettingsError(
+      "With DATABASE_URL, set HALTLINE_SECRET too, the same on every node. `openssl rand -hex 32` makes one. Keep it with your backups.",
+    );
+  }
+  if (!settings.secret && !existsSync(secretFile(settings))) {
+    throw new SettingsError(
+      `There is no secret in ${settings.dataDir}. Name the server's folder with --data, or set HALTLINE_SECRET.`,
+    );
+  }
+  const secret = settings.secret ?? readFileSync(secretFile(settings), "utf8").trim();
+  const derive = (purpose: string): Buffer => Buffer.from(hkdfSync("sha256", secret, "haltline", purpose, 32));
+  return {
+    sessions: derive("sessions").toString("base64url"),
+    links: createSecretKey(derive("links")),
+    args: createSecretKey(derive("argsHash")),
+    check: derive("check").toString("base64url"),
+  };
+}
+
+/** For a new embedded database, while its folder is locked. */
+export function createSecret(settings: Settings): void {
+  const file = secretFile(settings);
+  if (settings.secret || existsSync(file)) return;
+  writeFileSync(`${file}.new`, `${randomBytes(32).toString("hex")}\n`, { mode: 0o600, flush: true });
+  renameSync(`${file}.new`, file);
+}
+
+export const sign = (key: KeyObject, text: string): string =>
+  createHmac("sha256", key).update(text).digest("base64url");

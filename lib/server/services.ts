@@ -1,0 +1,21 @@
+import type { Database } from "./database/open";
+import type { Credentials } from "./http/credentials";
+import type { AddRoute } from "./http/route";
+import type { Ledger } from "./ledger/ledger";
+import type { Bus } from "./live/bus";
+import type { Keys } from "./secret";
+import type { Settings } from "./settings";
+
+/** What every feature is given. */
+export interface Services {
+  settings: Settings;
+  keys: Keys;
+  pool: Database["pool"];
+  prisma: Database["prisma"];
+  ledger: Ledger;
+  bus: Bus;
+  credentials: Credentials;
+  route: AddRoute;
+  /** Aborted when the server starts to shut down. */
+  closing: AbortSignal;
+}

@@ -1,0 +1,62 @@
+import { resolve } from "node:path";
+
+/** The server cannot start as it was asked to. The message says what to change. */
+export class SettingsError extends Error {}
+
+export interface Settings {
+  host: string;
+  port: number;
+  dataDir: string;
+  databaseUrl?: string;
+  secret?: string;
+  adminToken?: string;
+  /** The address that browsers use, when a proxy stands in front. */
+  publicUrl?: string;
+  /** The addresses of proxies whose X-Forwarded-For names the client. */
+  trustedProxies?: string;
+  console: "built" | "development" | "none";
+}
+
+const MIN_SECRET_LENGTH = 16;
+
+function credential(env: NodeJS.ProcessEnv, name: string): string | undefined {
+  const value = env[name]?.trim() || undefined;
+  if (value === undefined || value.length >= MIN_SECRET_LENGTH) return value;
+  throw new SettingsError(
+    `${name} must have at least ${MIN_SECRET_LENGTH} characters. \`openssl rand -hex 32\` makes a good one.`,
+  );
+}
+
+function address(env: NodeJS.ProcessEnv, name: string, scheme: RegExp, example: string): string | undefined {
+  const value = env[name]?.trim() || undefined;
+  if (value === undefined || scheme.test(value)) return value;
+  throw new SettingsError(`${name} must be a URL such as ${example}`);
+}
+
+export function readSettings(
+  env: NodeJS.ProcessEnv,
+  flags: { port?: number | string; host?: string; dataDir?: string } = {},
+): Settings {
+  const port = String(flags.port ?? (env.PORT || 4258));
+  if (!/^\d+$/.test(port) || Number(port) > 65_535) {
+    throw new SettingsError(`The port must be a number from 0 to 65535, not "${port}".`);
+  }
+  const publicUrl = address(env, "HALTLINE_PUBLIC_URL", /^https?:\/\/[^/\s]+\/?$/i, "https://haltline.example.com");
+  return {
+    host: flags.host ?? "127.0.0.1",
+    port: Number(port),
+    dataDir: resolve(flags.dataDir ?? (env.HALTLINE_DATA || ".haltline")),
+    databaseUrl: address(env, "DATABASE_URL", /^postgres(ql)?:\/\//, "postgres://user:password@host:5432/haltline"),
+    secret: credential(env, "HALTLINE_SECRET"),
+    adminToken: credential(env, "HALTLINE_ADMIN_TOKEN"),
+    publicUrl: publicUrl && new URL(publicUrl).origin,
+    trustedProxies: env.HALTLINE_TRUSTED_PROXIES || undefined,
+    console: env.HALTLINE_DEV === "1" ? "development" : "built",
+  };
+}
+
+/** Where a program on this machine reaches the server. */
+export function localUrl(host: string, port: number): string {
+  const reachable = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
+  return `http://${reachable.includes(":") ? `[${reachable}]` : reachable}:${port}`;
+}

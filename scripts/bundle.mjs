@@ -1,0 +1,51 @@
+import { execFileSync } from "node:child_process";
+import { statSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { build } from "esbuild";
+
+const root = join(import.meta.dirname, "..");
+
+/** @param {string} path @returns {number} */
+const changedAt = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+/** @returns {void} */
+function generateClient() {
+  const sources = Math.max(changedAt("prisma/schema.prisma"), changedAt("node_modules/@prisma/client/package.json"));
+  if (changedAt("lib/server/database/generated/client.ts") > sources) return;
+  execFileSync(
+    process.execPath,
+    [createRequire(import.meta.url).resolve("prisma/build/index.js"), "generate", "--no-hints"],
+    {
+      cwd: root,
+      stdio: ["ignore", "ignore", "inherit"],
+      // Generating never runs the native schema engine, but downloads it unless this names an executable.
+      env: { ...process.env, PRISMA_SCHEMA_ENGINE_BINARY: process.execPath, CHECKPOINT_DISABLE: "1" },
+    },
+  );
+}
+
+/**
+ * Builds the server and the CLI into `dist`.
+ * @param {Record<string, string>} [entryPoints] Output names and their sources.
+ * @returns {Promise<void>}
+ */
+export async function bundle(
+  entryPoints = { haltline: "lib/cli/main.ts", "embedded-worker": "lib/server/database/embedded-worker.ts" },
+) {
+  generateClient();
+  await build({
+    absWorkingDir: root,
+    entryPoints,
+    outdir: "dist",
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    packages: "external",
+    logLevel: "warning",
+  });
+}
+
+if (process.argv[1] === import.meta.filename) await bundle();
