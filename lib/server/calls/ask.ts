@@ -1,0 +1,170 @@
+import { configure } from "safe-stable-stringify";
+import type { Ask, Decision } from "@/lib/contracts/calls";
+import { LIMITS } from "@/lib/contracts/limits";
+import { countsAsAttempt, countsAsStrike } from "@/lib/policy/counting";
+import { type Ruling, stop } from "@/lib/policy/decide";
+import { type Body, compress, isLarge, pack } from "../bodies";
+import type { TaskCaller } from "../http/credentials";
+import { ApiError } from "../http/problem";
+import type { Turn } from "../ledger/turn";
+import { policyOf } from "../policy/current";
+import { type Keys, sign } from "../secret";
+import { hasEnded, taskOfToken } from "../tasks/standing";
+import type { KnownTask } from "../tasks/store";
+import { answerAgain } from "./again";
+import { decisionOf, explain, TASK_ENDED } from "./answers";
+import { asksOf, countAttempt } from "./attempts";
+import type { EvidenceCache, EvidenceFor } from "./evidence";
+import { callById, deadlineFor } from "./holds";
+import { judge } from "./judge";
+import { findMark, markKey, setMark } from "./marks";
+import { CALLS, calls, type KnownCall } from "./store";
+import { charge } from "./totals";
+import { strike, trees } from "./trees";
+
+/** An ask, with all the work done that needs no turn. */
+interface Asking {
+  call: Ask;
+  args: Body;
+  argsHash: string;
+  /** The marks of its Idempotency-Key, and of its `callId` with these arguments. */
+  retryMark?: string;
+  onceMark?: string;
+}
+
+const STATE_OF = { allow: "running", deny: "denied", hold: "held" } as const;
+const canonical = configure({ deterministic: true });
+
+const ENDED = stop({ verdict: "deny", code: "task_ended", message: TASK_ENDED, agentMessage: TASK_ENDED });
+const crowded = `This task already has ${LIMITS.openHoldsPerTree} calls waiting for approval.`;
+const CROWDED = stop({
+  verdict: "deny",
+  code: "hold_limit",
+  message: crowded,
+  agentMessage: `${crowded} Wait for their answers, or cancel some.`,
+});
+
+function rule(turn: Turn, task: KnownTask, { call, argsHash }: Asking, evidenceFor: EvidenceFor): Ruling {
+  if (hasEnded(turn, task)) return ENDED;
+  const ruling = judge(turn, task, call, evidenceFor, asksOf(turn, task.rootId, call.tool, argsHash));
+  return ruling.verdict === "hold" && turn.get(trees, task.rootId).open.length >= LIMITS.openHoldsPerTree
+    ? CROWDED
+    : ruling;
+}
+
+function recordCall(
+  turn: Turn,
+  task: KnownTask,
+  { call: { tool, callId }, args, argsHash }: Asking,
+  ruling: Ruling,
+): Decision {
+  const { version, policy } = policyOf(turn);
+  const listed = policy.tools.get(tool);
+  const { verdict, reason } = ruling;
+  const explanation = explain(ruling);
+  const packed = verdict === "allow" && reason.code === "tier" ? undefined : pack(explanation);
+  const { id: taskId, rootId, agent } = task;
+  const id = turn.newId();
+  const call: KnownCall = {
+    id,
+    rootId,
+    taskId,
+    agent,
+    tool,
+    callId: callId ?? null,
+    argsBytes: args.size,
+    argsHash,
+    attempt: countsAsAttempt(reason.code) ? countAttempt(turn, rootId, tool, listed?.cap) : null,
+    policyVersion: version,
+    tier: listed?.tier ?? null,
+    effect: listed?.effect ?? null,
+    state: STATE_OF[verdict],
+    reason: reason.code,
+    rule: reason.rule ?? null,
+    explanation: packed?.bytes ?? null,
+    quorum: verdict === "hold" ? ruling.quorum : null,
+    approvedBy: null,
+    expiresAt: verdict === "hold" ? deadlineFor(turn, tool) : null,
+    claimKey: null,
+    createdAt: turn.now,
+    reportHash: null,
+    reportKey: null,
+  };
+  turn.insert(CALLS, { ...call, args: args.bytes });
+  turn.set(calls, id, call);
+  turn.record({
+    type: "call.asked",
+    tree: rootId,
+    task: taskId,
+    call: id,
+    agent,
+    tool,
+    args: args.digest,
+    argsHash,
+    verdict,
+    reason: reason.code,
+    rule: reason.rule,
+    policy: version,
+    explanation: packed?.digest,
+    expiresAt: call.expiresAt ?? undefined,
+  });
+
+  if (verdict === "allow") charge(turn, ruling.charges);
+  else if (verdict === "hold") {
+    const tree = turn.get(trees, rootId);
+    turn.set(trees, rootId, { ...tree, open: [...tree.open, { id, taskId, argsHash }] });
+  } else if (countsAsStrike(reason.code)) strike(turn, call);
+  return decisionOf(call, explanation);
+}
+
+/** The call that this ask is about, if it is not a new one. */
+function earlierCall(turn: Turn, task: KnownTask, { argsHash, onceMark }: Asking): KnownCall | undefined {
+  const named = onceMark && findMark(turn, onceMark);
+  const ran = named ? callById(turn, named.callId) : null;
+  if (ran?.state === "running" && ran.effect !== "read") return ran;
+  const open = turn.get(trees, task.rootId).open.find((call) => call.argsHash === argsHash && call.taskId === task.id);
+  const waiting = open && callById(turn, open.id);
+  return waiting?.expiresAt ? waiting : undefined;
+}
+
+function answer(turn: Turn, caller: TaskCaller, asking: Asking, evidenceFor: EvidenceFor): Decision {
+  const task = taskOfToken(turn, caller);
+  const { retryMark, onceMark, argsHash } = asking;
+  const request = onceMark ?? argsHash;
+
+  const retried = retryMark && findMark(turn, retryMark);
+  if (retried) {
+    if (retried.request !== request)
+      throw new ApiError(422, "This Idempotency-Key was used for another call. Draw a new one for each.");
+    const call = callById(turn, retried.callId) as KnownCall;
+    return answerAgain(turn, task, call, retried.made && call.quorum === null);
+  }
+
+  const earlier = earlierCall(turn, task, asking);
+  const decision = earlier
+    ? answerAgain(turn, task, earlier, false)
+    : recordCall(turn, task, asking, rule(turn, task, asking, evidenceFor));
+  if (retryMark) setMark(turn, { key: retryMark, callId: decision.id, request, made: !earlier });
+  if (onceMark && decision.verdict !== "deny")
+    setMark(turn, { key: onceMark, callId: decision.id, request: null, made: !earlier });
+  return decision;
+}
+
+export function ask(
+  keys: Keys,
+  evidence: EvidenceCache,
+  caller: TaskCaller,
+  call: Ask,
+  retryKey: string | undefined,
+): Promise<Decision> {
+  // Keyed, so that short arguments cannot be guessed from the audit log after they were erased.
+  const argsHash = sign(keys.args, `${call.tool}\n${canonical(call.args)}`);
+  const retryMark = retryKey && markKey(caller.taskId, `retry ${retryKey}`);
+  const onceMark = call.callId ? markKey(caller.taskId, `once ${argsHash} ${call.callId}`) : undefined;
+  const submit = (args: Body): Promise<Decision> => {
+    const asking: Asking = { call, args, argsHash, retryMark, onceMark };
+    return evidence.run((turn, evidenceFor) => answer(turn, caller, asking, evidenceFor), args.size);
+  };
+  const args = pack(call.args);
+  return isLarge(args) ? compress(args).then(submit) : submit(args);
+}

@@ -1,0 +1,137 @@
+import { LRUCache } from "lru-cache";
+import type { Pool } from "pg";
+import type { Report } from "@/lib/contracts/calls";
+import type { JsonObject } from "@/lib/contracts/common";
+import type { Policy } from "@/lib/policy/compile";
+import { Evidence, type EvidenceEvent } from "@/lib/policy/origin/evidence";
+import { unpack } from "../bodies";
+import { firstIdAt } from "../ledger/ids";
+import type { Ledger } from "../ledger/ledger";
+import type { Turn } from "../ledger/turn";
+import type { MessageKind } from "../tasks/messages";
+
+export type EvidenceFor = (rootId: string, policy: Policy) => Evidence;
+
+interface EventRow {
+  id: string;
+  kind: MessageKind | "started" | "approved" | "finished";
+  callId: string;
+  agent: string;
+  tool: string;
+  body: Uint8Array;
+}
+
+const PAGE = 50;
+const since = (alias: string): string =>
+  `${alias}."rootId" = $1 AND ${alias}.id > $2 ORDER BY ${alias}.id LIMIT ${PAGE}`;
+
+// One statement, so that all four tables are read as of one moment.
+const EVENTS = `
+  (SELECT id, kind, NULL::uuid AS "callId", NULL AS agent, NULL AS tool, text AS body FROM "Message" m WHERE ${since("m")})
+  UNION ALL (SELECT id, 'started', id, agent, tool, args FROM "Call" c WHERE state = 'running' AND quorum IS NULL AND ${since("c")})
+  UNION ALL (SELECT r.id, 'approved', c.id, agent, tool, args FROM "Review" r JOIN "Call" c ON c.id = r."callId" WHERE completes AND ${since("r")})
+  UNION ALL (SELECT id, 'finished', "callId", NULL, NULL, report FROM "Outcome" o WHERE ${since("o")})
+  ORDER BY id LIMIT ${PAGE}`;
+
+function eventsOf({ kind, callId, agent, tool, body }: EventRow): EvidenceEvent[] {
+  if (kind === "goal" || kind === "message") return [{ kind: "words", text: unpack(body) }];
+  if (kind === "delegated") return [{ kind, goal: unpack(body) }];
+  if (kind === "finished") {
+    const { result, error } = unpack<Report>(body);
+    return [{ kind, callId, result, error }];
+  }
+  const args = unpack<JsonObject>(body);
+  const started = { kind: "started", callId, agent, tool, args } as const;
+  return kind === "approved" ? [{ kind, callId, tool, args }, started] : [started];
+}
+
+/** One tree's evidence, and how far it has read. */
+class Dossier {
+  readonly evidence: Evidence;
+  private position = firstIdAt(0);
+  private reading: Promise<unknown> = Promise.resolve();
+  private next?: Promise<void>;
+
+  constructor(
+    private readonly pool: Pool,
+    private readonly rootId: string,
+    readonly policy: Policy,
+  ) {
+    this.evidence = new Evidence(policy);
+  }
+
+  /** Callers share the next read. One that has already begun may have missed what they caused. */
+  catchUp(): Promise<void> {
+    this.next ??= this.reading.then(() => {
+      this.next = undefined;
+      return this.read();
+    });
+    this.reading = this.next.catch(() => {});
+    return this.next;
+  }
+
+  private async read(): Promise<void> {
+    for (let more = true; more;) {
+      const { rows } = await this.pool.query<EventRow>(EVENTS, [this.rootId, this.position]);
+      for (const row of rows) {
+        for (const event of eventsOf(row)) this.evidence.add(event);
+        this.position = row.id;
+      }
+      more = rows.length === PAGE;
+    }
+  }
+}
+
+/** Not an Error: it is thrown for every medium call, and a stack would cost more than the check. */
+class EvidenceNeeded {
+  constructor(
+    readonly rootId: string,
+    readonly policy: Policy,
+  ) {}
+}
+
+/**
+ * Gives the origin check all that was on disk when a request arrived, which is all that can have led to it. The reading
+ * happens outside the ledger, so a tree that has read much holds up no other, and a tree with no medium call costs nothing.
+ */
+export class EvidenceCache {
+  private readonly dossiers = new LRUCache<string, Dossier>({ maxSize: 300_000_000 });
+
+  constructor(
+    private readonly pool: Pool,
+    private readonly ledger: Ledger,
+  ) {}
+
+  run<Result>(
+    operation: (turn: Turn, evidenceFor: EvidenceFor) => Result,
+    bytes = 0,
+    fresh?: Dossier,
+  ): Promise<Result> {
+    const evidenceFor: EvidenceFor = (rootId, policy) => {
+      if (fresh?.policy === policy) return fresh.evidence;
+      throw new EvidenceNeeded(rootId, policy);
+    };
+    return this.ledger
+      .run((turn) => operation(turn, evidenceFor), bytes)
+      .catch(async (thrown: unknown) => {
+        if (!(thrown instanceof EvidenceNeeded)) throw thrown;
+        return this.run(operation, bytes, await this.catchUp(thrown));
+      });
+  }
+
+  private async catchUp({ rootId, policy }: EvidenceNeeded): Promise<Dossier> {
+    const cached = this.dossiers.get(rootId);
+    const dossier = cached?.policy === policy ? cached : new Dossier(this.pool, rootId, policy);
+    const keep = (): void => {
+      // The cache takes a new size only with a new entry.
+      this.dossiers.delete(rootId);
+      this.dossiers.set(rootId, dossier, {
+        size: Math.min(Math.ceil(dossier.evidence.bytes) + 5000, this.dossiers.maxSize),
+      });
+    };
+    if (dossier !== cached) keep();
+    await dossier.catchUp();
+    keep();
+    return dossier;
+  }
+}

@@ -1,0 +1,95 @@
+import type { CallState, ReasonCode } from "@/lib/contracts/words";
+import { countsAsStrike } from "@/lib/policy/counting";
+import { pack } from "../bodies";
+import type { Turn } from "../ledger/turn";
+import { policyOf } from "../policy/current";
+import { anyRevoked, hasEnded, taskById } from "../tasks/standing";
+import { tasks } from "../tasks/store";
+import { explanationOf, TASK_ENDED } from "./answers";
+import { CALLS, calls, type KnownCall } from "./store";
+import { strike, trees } from "./trees";
+
+export const ofCall = ({ rootId, taskId, id }: KnownCall): { tree: string; task: string; call: string } => ({
+  tree: rootId,
+  task: taskId,
+  call: id,
+});
+
+/** When a review, or the wait for a claim, that starts now must end. */
+export function deadlineFor(turn: Turn, tool: string): Date {
+  // A tool that has left the policy is denied at its claim, which must still have time to come.
+  return new Date(turn.nowMs + (policyOf(turn).policy.tools.get(tool)?.timeoutMs ?? 60_000));
+}
+
+/** Every change to a held or approved call goes through here, which keeps its tree's lists true. */
+export function changeHold(turn: Turn, call: KnownCall, change: Partial<KnownCall>): KnownCall {
+  const changed = { ...call, ...change };
+  if (changed.state !== "held" && changed.state !== "approved") {
+    changed.expiresAt = null;
+    const tree = turn.get(trees, call.rootId);
+    turn.set(trees, call.rootId, { ...tree, open: tree.open.filter(({ id }) => id !== call.id) });
+    if (changed.state !== "running" && countsAsStrike(changed.reason)) strike(turn, call);
+  }
+  turn.update(CALLS, changed);
+  turn.set(calls, call.id, changed);
+  return changed;
+}
+
+/** A new state and reason. The findings stay, to show why the call was held. */
+export function restate(
+  call: KnownCall,
+  state: CallState,
+  reason: ReasonCode,
+  message: string,
+  agentMessage = message,
+): Partial<KnownCall> {
+  return { state, reason, explanation: pack({ message, agentMessage, findings: explanationOf(call).findings }).bytes };
+}
+
+export function closeHold(
+  turn: Turn,
+  call: KnownCall,
+  state: CallState,
+  reason: ReasonCode,
+  message: string,
+  agentMessage?: string,
+): KnownCall {
+  turn.record({ type: "call.closed", ...ofCall(call), state, reason });
+  return changeHold(turn, call, restate(call, state, reason, message, agentMessage));
+}
+
+/** Closes an open call whose time is up or whose task is gone. Whatever acts on a call does this first. */
+export function settle(turn: Turn, call: KnownCall): KnownCall {
+  if (!call.expiresAt) return call;
+  if (turn.hasPassed(call.expiresAt)) {
+    const message =
+      call.state === "held"
+        ? "Nobody approved this call in time, so it is denied."
+        : "The approval was not claimed in time.";
+    return closeHold(turn, call, "expired", "expired", message, `${message} Tell the user that it did not run.`);
+  }
+  const task = taskById(turn, call.taskId);
+  if (hasEnded(turn, task))
+    return closeHold(turn, call, "cancelled", "task_ended", "The task ended while this call waited.", TASK_ENDED);
+  if (anyRevoked(turn, task.keyIds))
+    return closeHold(turn, call, "cancelled", "cancelled", "The agent's key was revoked while this call waited.");
+  return call;
+}
+
+export function settleTree(turn: Turn, rootId: string): void {
+  const { open } = turn.get(trees, rootId);
+  turn.getAll(
+    tasks,
+    open.map(({ taskId }) => taskId),
+  );
+  for (const call of turn.getAll(
+    calls,
+    open.map(({ id }) => id),
+  ))
+    settle(turn, call as KnownCall);
+}
+
+export const callById = (turn: Turn, id: string): KnownCall | null => {
+  const call = turn.get(calls, id);
+  return call && settle(turn, call);
+};

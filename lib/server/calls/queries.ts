@@ -1,0 +1,94 @@
+import type { CallsQuery, CallView } from "@/lib/contracts/calls";
+import type { Page } from "@/lib/contracts/common";
+import type { CallState } from "@/lib/contracts/words";
+import type { Prisma, PrismaClient } from "../database/generated/client";
+import { notFound } from "../http/problem";
+import { VERDICT_OF } from "./answers";
+import { type CallParts, callView } from "./view";
+
+const PAGE_ARGS_BYTES = 8_000_000;
+const LISTED_REPORT_BYTES = 16_000;
+
+async function viewsOf(prisma: PrismaClient, ids: string[], maxReportBytes: number): Promise<CallView[]> {
+  const calls = await prisma.call.findMany({ where: { id: { in: ids } } });
+  const rootIds = [...new Set(calls.map(({ rootId }) => rootId))];
+  const ran = calls.filter(({ state }) => state === "running").map(({ id }) => id);
+  const reviewed = calls.filter(({ quorum }) => quorum !== null).map(({ id }) => id);
+  const [roots, outcomes, reviews] = await Promise.all([
+    prisma.task.findMany({ where: { id: { in: rootIds } }, select: { id: true, user: true, title: true } }),
+    ran.length === 0
+      ? []
+      : prisma.$queryRaw<(CallParts["outcome"] & { callId: string })[]>`
+          SELECT "callId", failed, "reportBytes", "createdAt", CASE WHEN "reportBytes" <= ${maxReportBytes} THEN report END AS report
+          FROM "Outcome" WHERE "callId" = ANY (${ran}::uuid[])`,
+    reviewed.length === 0
+      ? []
+      : prisma.review.findMany({
+          where: { callId: { in: reviewed } },
+          include: { person: { select: { email: true } } },
+          orderBy: { id: "asc" },
+        }),
+  ]);
+
+  const rootById = new Map(roots.map((root) => [root.id, root]));
+  const parts = new Map<string, CallParts>(
+    calls.map((call) => [call.id, { call, root: rootById.get(call.rootId), reviews: [] }]),
+  );
+  for (const outcome of outcomes) (parts.get(outcome.callId) as CallParts).outcome = outcome;
+  for (const review of reviews) parts.get(review.callId)?.reviews.push(review);
+  return ids.flatMap((id) => parts.get(id) ?? []).map(callView);
+}
+
+/** Sizes are read first, so that a page of very large calls is cut short instead of filling the memory. */
+export async function pageOfCalls(
+  prisma: PrismaClient,
+  filter: Prisma.CallWhereInput,
+  { limit, cursor, order }: Pick<CallsQuery, "limit" | "cursor" | "order">,
+): Promise<Page<CallView>> {
+  const rows = await prisma.call.findMany({
+    where: { AND: [filter, { id: order === "newest" ? { lt: cursor } : { gt: cursor } }] },
+    select: { id: true, argsBytes: true },
+    orderBy: { id: order === "newest" ? "desc" : "asc" },
+    take: limit + 1,
+  });
+  let bytes = 0;
+  const ids = rows
+    .slice(0, limit)
+    .filter(({ argsBytes }, index) => (bytes += argsBytes) <= PAGE_ARGS_BYTES || index === 0)
+    .map(({ id }) => id);
+  const items = ids.length === 0 ? [] : await viewsOf(prisma, ids, LISTED_REPORT_BYTES);
+  return { items, nextCursor: rows.length > ids.length ? (ids.at(-1) as string) : null };
+}
+
+export async function* listCallsById(prisma: PrismaClient, ids: string[]): AsyncGenerator<CallView[]> {
+  for (let left = ids.toSorted(); left.length > 0;) {
+    const some = left.slice(0, 500);
+    const { items, nextCursor } = await pageOfCalls(
+      prisma,
+      { id: { in: some } },
+      { limit: some.length, order: "oldest" },
+    );
+    yield items;
+    left = left.slice(nextCursor ? left.indexOf(nextCursor) + 1 : some.length);
+  }
+}
+
+export async function listCalls(
+  prisma: PrismaClient,
+  { task, verdict, reason, ...page }: CallsQuery,
+): Promise<Page<CallView>> {
+  const found =
+    task === undefined
+      ? undefined
+      : await prisma.task.findUnique({ where: { id: task }, select: { id: true, rootId: true } });
+  if (found === null) throw notFound("task");
+  const states = (Object.keys(VERDICT_OF) as CallState[]).filter((state) => VERDICT_OF[state] === verdict);
+  const taskId = found?.id === found?.rootId ? undefined : found?.id;
+  return pageOfCalls(prisma, { rootId: found?.rootId, taskId, state: verdict && { in: states }, reason }, page);
+}
+
+export async function readCall(prisma: PrismaClient, id: string): Promise<CallView> {
+  const [call] = await viewsOf(prisma, [id], 2 ** 31 - 1);
+  if (!call) throw notFound("call");
+  return call;
+}

@@ -1,0 +1,53 @@
+import type { FastifyRequest } from "fastify";
+import { Ask, CallsQuery, ClaimQuery, Report } from "@/lib/contracts/calls";
+import { LIMITS } from "@/lib/contracts/limits";
+import { readLosslessJson } from "../http/json";
+import { NoFields } from "../http/route";
+import type { Services } from "../services";
+import { digest } from "../tokens";
+import { ask } from "./ask";
+import { cancel, claim } from "./claim";
+import { EvidenceCache } from "./evidence";
+import { listCalls, readCall } from "./queries";
+import { report } from "./report";
+import { Waiters } from "./waiting";
+
+const retryKeyOf = (request: FastifyRequest): string | undefined =>
+  (request.headers["idempotency-key"] as string | undefined) || undefined;
+
+function storedKeyOf(request: FastifyRequest): string | undefined {
+  const key = retryKeyOf(request);
+  return key && digest(key);
+}
+
+export function callRoutes(services: Services): void {
+  const { route, keys, ledger, pool, prisma } = services;
+  const evidence = new EvidenceCache(pool, ledger);
+  const waiters = new Waiters(services);
+  const byTask = { method: "POST", needs: "task token" } as const;
+
+  route({ ...byTask, url: "/v1/calls", body: Ask, maxBytes: LIMITS.askBytes }, ({ caller, body, request }) =>
+    ask(keys, evidence, caller, body, retryKeyOf(request)),
+  );
+
+  route(
+    { ...byTask, url: "/v1/calls/:id/claim", body: NoFields, query: ClaimQuery },
+    ({ caller, id, query, request, reply }) =>
+      waiters.claim(id, query.wait, reply.raw, () =>
+        evidence.run((turn, evidenceFor) => claim(turn, caller, id, storedKeyOf(request), evidenceFor)),
+      ),
+  );
+
+  route(
+    { ...byTask, url: "/v1/calls/:id/result", body: Report, maxBytes: LIMITS.resultBytes, read: readLosslessJson },
+    ({ caller, id, body, request }) => report(services, caller, id, body, storedKeyOf(request)),
+  );
+
+  route({ ...byTask, url: "/v1/calls/:id/cancel", body: NoFields }, ({ caller, id }) =>
+    ledger.run((turn) => cancel(turn, caller, id)),
+  );
+
+  route({ method: "GET", url: "/v1/calls", needs: "read", query: CallsQuery }, ({ query }) => listCalls(prisma, query));
+
+  route({ method: "GET", url: "/v1/calls/:id", needs: "read" }, ({ id }) => readCall(prisma, id));
+}

@@ -1,0 +1,66 @@
+import type { CallView, Report, ReviewView } from "@/lib/contracts/calls";
+import type { CallState, Effect, ReasonCode, Tier } from "@/lib/contracts/words";
+import { unpack } from "../bodies";
+import type { Call, Outcome, Review, Task } from "../database/generated/client";
+import { explanationOf, VERDICT_OF } from "./answers";
+
+export interface CallParts {
+  call: Call;
+  root?: Pick<Task, "user" | "title">;
+  /** `report` is null where it was left out for its size. */
+  outcome?: Pick<Outcome, "failed" | "reportBytes" | "createdAt"> & { report: Uint8Array | null };
+  reviews: (Review & { person: { email: string } })[];
+}
+
+function reviewView({ person, personId, decision, note, createdAt }: CallParts["reviews"][number]): ReviewView {
+  return {
+    email: person.email,
+    personId,
+    decision: decision as ReviewView["decision"],
+    note: note && unpack(note),
+    at: createdAt.toISOString(),
+  };
+}
+
+function outcomeView(outcome: NonNullable<CallParts["outcome"]>): Partial<CallView> {
+  const finished = {
+    state: outcome.failed ? "failed" : "succeeded",
+    finishedAt: outcome.createdAt.toISOString(),
+  } as const;
+  if (!outcome.report) return { ...finished, omittedBytes: outcome.reportBytes };
+  const { result, error, status } = unpack<Report>(outcome.report);
+  return { ...finished, ...(outcome.failed ? { error } : { result }), status: status ?? undefined };
+}
+
+export function callView({ call, root, outcome, reviews }: CallParts): CallView {
+  const { message, findings, wouldBe, retryAfterMs } = explanationOf(call);
+  const state = call.state as CallState;
+  return {
+    id: call.id,
+    verdict: VERDICT_OF[state],
+    reason: { code: call.reason as ReasonCode, message, rule: call.rule ?? undefined },
+    argsHash: call.argsHash,
+    expiresAt: call.expiresAt?.toISOString(),
+    retryAfterMs,
+    state,
+    taskId: call.taskId,
+    rootTaskId: call.rootId,
+    agent: call.agent,
+    user: root?.user ?? null,
+    goal: root?.title ? unpack(root.title) : null,
+    tool: call.tool,
+    tier: call.tier as Tier | null,
+    effect: call.effect as Effect | null,
+    args: unpack(call.args),
+    callId: call.callId,
+    attempt: call.attempt,
+    policyVersion: call.policyVersion,
+    createdAt: call.createdAt.toISOString(),
+    findings: [...findings],
+    wouldBe,
+    quorum: call.quorum ?? 0,
+    approvedBy: call.approvedBy,
+    reviews: reviews.map(reviewView),
+    ...(outcome && outcomeView(outcome)),
+  };
+}

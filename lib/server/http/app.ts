@@ -1,0 +1,51 @@
+import Fastify, { type FastifyError, type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
+import { PolicyError } from "@/lib/policy/load";
+import { logError } from "../log";
+import type { Settings } from "../settings";
+import { ApiError } from "./problem";
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+function asApiError(error: unknown, request: FastifyRequest): ApiError {
+  if (error instanceof ApiError) return error;
+  if (error instanceof PolicyError)
+    return new ApiError(400, `The policy is not valid:\n${error.message}`, { errors: error.faults });
+  const { statusCode = 500, message } = error as FastifyError;
+  if (statusCode === 413)
+    return new ApiError(413, `The body is larger than the limit of ${request.routeOptions.bodyLimit / 2 ** 20} MiB.`);
+  if (statusCode < 500) return new ApiError(statusCode, message);
+  logError(`${request.method} ${request.routeOptions.url}`, error);
+  return new ApiError(500, "The server failed, and nothing was allowed. Its log has the cause.");
+}
+
+export function sendProblem(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
+  const { status, problem, extra } = asApiError(error, request);
+  if (extra.retryAfterSeconds) reply.header("retry-after", extra.retryAfterSeconds);
+  if (status === 401) reply.header("www-authenticate", "Bearer");
+  // Node then discards the rest of the body. Closing instead resets a client that is still sending, which loses this answer.
+  if (status === 413) reply.removeHeader("connection");
+  void reply.code(status).type("application/problem+json").send(problem);
+}
+
+export function createApp(settings: Settings): FastifyInstance {
+  const app = Fastify({
+    trustProxy: settings.trustedProxies ?? false,
+    requestTimeout: 120_000,
+    routerOptions: { maxParamLength: 2000 },
+    frameworkErrors: sendProblem,
+  });
+  app.decorateRequest("caller");
+  app.setErrorHandler(sendProblem);
+  // Routes get text, whatever it is labelled as: `curl -d` calls JSON a form.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser("*", { parseAs: "buffer" }, (_, body: Buffer, done) => {
+    let text: string;
+    try {
+      text = utf8.decode(body);
+    } catch {
+      return done(new ApiError(400, "The body is not UTF-8 text."));
+    }
+    done(null, text);
+  });
+  return app;
+}

@@ -1,0 +1,97 @@
+import type { FastifyInstance, FastifyReply, FastifyRequest, HTTPMethods } from "fastify";
+import { z } from "zod";
+import { Id, type Json, type Page } from "@/lib/contracts/common";
+import { describeFault, formatPath, listIssues, plainError } from "@/lib/contracts/faults";
+import { LIMITS } from "@/lib/contracts/limits";
+import { type CallerFor, type Need, permit } from "./access";
+import type { Caller, Credentials } from "./credentials";
+import { readExactJson } from "./json";
+import { ApiError, notFound } from "./problem";
+
+export const NoFields = z.strictObject({});
+
+interface Route<Needed extends Need, Body, Query> {
+  method: HTTPMethods;
+  url: string;
+  needs: Needed;
+  body?: z.ZodType<Body>;
+  query?: z.ZodType<Query>;
+  maxBytes?: number;
+  read?(text: string): Json;
+}
+
+interface Request<Needed extends Need, Body, Query> {
+  caller: CallerFor<Needed>;
+  body: Body;
+  query: Query;
+  /** The `:id` of the URL, in lower case. */
+  id: string;
+  request: FastifyRequest;
+  reply: FastifyReply;
+}
+
+export type AddRoute = <Needed extends Need, Body = undefined, Query = undefined>(
+  route: Route<Needed, Body, Query>,
+  handle: (request: Request<Needed, Body, Query>) => unknown,
+) => void;
+
+declare module "fastify" {
+  interface FastifyRequest {
+    caller?: Caller;
+  }
+}
+
+export function validate<Value>(schema: z.ZodType<Value>, input: unknown, part: string): Value {
+  // Custom messages slow zod's fast path, so they are asked for only after a failure.
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const issues = listIssues(schema.safeParse(input, { error: plainError }).error ?? parsed.error).slice(0, 20);
+  const errors = issues.map(({ path, message }) => ({ path: formatPath(path).slice(0, 200), message }));
+  throw new ApiError(400, `The ${part} is not valid: ${errors.map(describeFault).join("; ")}.`, { errors });
+}
+
+function idOf({ params }: FastifyRequest): string {
+  const { id } = params as { id?: string };
+  if (id === undefined) return "";
+  if (!Id.safeParse(id).success) throw notFound("id");
+  return id.toLowerCase();
+}
+
+/** Every route reads permit, parse, handle. The caller is checked before the body is read. */
+export function routesOf(app: FastifyInstance, credentials: Credentials): AddRoute {
+  return ({ method, url, needs, body, query, maxBytes = LIMITS.bodyBytes, read = readExactJson }, handle) => {
+    app.route({
+      method,
+      url,
+      bodyLimit: maxBytes,
+      onRequest(request, _, done) {
+        if (needs === "nothing") return done();
+        const admit = (caller: Caller): void => {
+          permit(caller, needs as Exclude<Need, "nothing">);
+          request.caller = caller;
+        };
+        const caller = credentials.identify(request.headers);
+        if (caller instanceof Promise) return void caller.then(admit).then(() => done(), done);
+        admit(caller);
+        done();
+      },
+      handler: (request, reply) =>
+        handle({
+          caller: request.caller as never,
+          id: idOf(request),
+          body: (body && validate(body, request.body ? read(request.body as string) : {}, "body")) as never,
+          query: (query && validate(query, request.query, "query")) as never,
+          request,
+          reply,
+        }),
+    });
+  };
+}
+
+/** `rows` were fetched with one more than `limit`, which tells whether the list goes on. */
+export function pageOf<Row>(rows: Row[], limit: number, cursorOf: (row: Row) => string): Page<Row> {
+  const items = rows.slice(0, limit);
+  return { items, nextCursor: rows.length > limit ? cursorOf(items.at(-1) as Row) : null };
+}
+
+export const wholePage = <Item>(items: Item[]): Page<Item> => ({ items, nextCursor: null });

@@ -1,0 +1,108 @@
+import { randomUUID } from "node:crypto";
+import { EventEmitter } from "node:events";
+import type { Pool, PoolClient } from "pg";
+import type { Topic } from "@/lib/contracts/events";
+import type { Entry } from "../ledger/entries";
+import { repeat } from "../repeat";
+
+const CHANNEL = "haltline";
+/** A notification carries at most 8,000 bytes. */
+const IDS_PER_NOTICE = 150;
+const TREES_EVERY_MS = 100;
+
+interface Events {
+  holds: [callIds: string[]];
+  trees: [rootIds: string[] | null];
+  changed: [topic: Topic];
+  /** Events from other nodes may have been lost. */
+  missed: [];
+}
+
+type Notice = { [Name in keyof Events]: [Name, ...Events[Name]] }[keyof Events];
+
+const TOPICS: Partial<Record<Entry["type"], Topic>> = {
+  "policy.saved": "policy",
+  "key.created": "agents",
+  "key.revoked": "agents",
+  "person.added": "people",
+  "person.changed": "people",
+  "person.removed": "people",
+  "person.recovered": "people",
+  "person.signedOut": "people",
+};
+
+const changesHold = (entry: Entry): entry is Entry & { call: string } =>
+  entry.type === "call.asked"
+    ? entry.verdict === "hold"
+    : entry.type === "call.reviewed" || entry.type === "call.claimed" || entry.type === "call.closed";
+
+/** Tells every node what was committed. Events carry only ids and only wake listeners, so a lost one costs only time. */
+export class Bus extends EventEmitter<Events> {
+  private readonly node = randomUUID();
+  private readonly trees = new Set<string>();
+  private treesTimer?: NodeJS.Timeout;
+  private listener?: PoolClient;
+  private stopListening?: () => Promise<void>;
+
+  /** `shared` is the pool of a database that other nodes may use. */
+  constructor(private readonly shared?: Pool) {
+    super();
+  }
+
+  async start(): Promise<void> {
+    if (!this.shared) return;
+    await this.listen();
+    this.stopListening = repeat("listening to other nodes", 1000, () => this.listen());
+  }
+
+  async close(): Promise<void> {
+    clearTimeout(this.treesTimer);
+    await this.stopListening?.();
+    this.listener?.release(true);
+  }
+
+  announce(entries: readonly Entry[]): void {
+    const holds: string[] = [];
+    for (const entry of entries) {
+      if (changesHold(entry)) holds.push(entry.call);
+      if ("tree" in entry) this.trees.add(entry.tree);
+      else if (TOPICS[entry.type]) this.publish(["changed", TOPICS[entry.type] as Topic]);
+    }
+    while (holds.length > 0) this.publish(["holds", holds.splice(0, IDS_PER_NOTICE)]);
+    if (this.trees.size > 0) this.treesTimer ??= setTimeout(() => this.publishTrees(), TREES_EVERY_MS);
+  }
+
+  private publishTrees(): void {
+    this.publish(["trees", this.trees.size > IDS_PER_NOTICE ? null : [...this.trees]]);
+    this.trees.clear();
+    this.treesTimer = undefined;
+  }
+
+  private deliver([name, ...detail]: Notice): void {
+    (this as EventEmitter).emit(name, ...detail);
+  }
+
+  private publish(notice: Notice): void {
+    this.deliver(notice);
+    this.shared
+      ?.query("SELECT pg_notify($1, $2)", [CHANNEL, JSON.stringify({ node: this.node, notice })])
+      .catch(() => {});
+  }
+
+  /** Run again and again: listening twice does nothing, and shows whether the connection still lives. */
+  private async listen(): Promise<void> {
+    const isNew = !this.listener;
+    this.listener ??= (await (this.shared as Pool).connect()).on("notification", ({ payload = "" }) => {
+      const { node, notice } = JSON.parse(payload) as { node: string; notice: Notice };
+      if (node !== this.node) this.deliver(notice);
+    });
+    try {
+      await this.listener.query(`LISTEN ${CHANNEL}`);
+    } catch (error) {
+      this.listener.release(true);
+      this.listener = undefined;
+      throw error;
+    }
+    if (isNew) this.emit("missed");
+  }
+}

@@ -1,0 +1,143 @@
+import { randomBytes } from "node:crypto";
+import type { StartTask, TaskGrant } from "@/lib/contracts/tasks";
+import { type Body, pack, unpack } from "../bodies";
+import { plantTree } from "../calls/trees";
+import type { TaskToken } from "../database/generated/client";
+import type { AgentCaller } from "../http/credentials";
+import { ApiError } from "../http/problem";
+import type { Turn } from "../ledger/turn";
+import { policyOf } from "../policy/current";
+import type { Services } from "../services";
+import { newToken } from "../tokens";
+import { redeem } from "./delegations";
+import { hearUser, packText, packTitle, putMessage } from "./messages";
+import { anyRevoked, checkKey, narrow, ownTask, requireOpen, taskById } from "./standing";
+import { conversationKey, conversations, type KnownTask, putTask, TASK_TOKENS, type TaskRow } from "./store";
+
+interface Opening extends Omit<StartTask, "goal" | "attributes"> {
+  goal?: Body;
+  title?: Body;
+  attributes?: Body;
+}
+
+function startRoot(turn: Turn, { agent, keyId }: AgentCaller, opening: Opening): KnownTask {
+  const { goal, title, attributes, user = null, conversation = null, tools = null } = opening;
+  const id = turn.newId();
+  const row: TaskRow = {
+    ...{
+      id,
+      rootId: id,
+      ancestors: [],
+      traceId: randomBytes(16).toString("hex"),
+      agent,
+      user,
+      conversation,
+      keyIds: [keyId],
+      tools,
+    },
+    ...{ title: title?.bytes ?? null, attributes: attributes?.bytes ?? null, createdAt: turn.now, endedAt: null },
+  };
+  plantTree(turn, id);
+  if (goal) putMessage(turn, row, "goal", goal.bytes);
+  if (conversation) turn.set(conversations, conversationKey(agent, conversation), id);
+  turn.record({
+    type: "task.started",
+    tree: id,
+    task: id,
+    agent,
+    key: keyId,
+    goal: goal?.digest,
+    attributes: attributes?.digest,
+  });
+  return putTask(turn, row, "insert");
+}
+
+/** The goal is the delegation's, and the user and attributes stay the root's, whatever the receiver sends. */
+function startSubTask(turn: Turn, caller: AgentCaller, token: string, tools: Opening["tools"]): KnownTask {
+  const id = turn.newId();
+  const { delegation, parent } = redeem(turn, caller, token, id);
+  const row: TaskRow = {
+    ...{
+      id,
+      rootId: parent.rootId,
+      ancestors: [...parent.ancestors, parent.id],
+      traceId: parent.traceId,
+      agent: caller.agent,
+    },
+    ...{
+      user: parent.user,
+      conversation: null,
+      keyIds: [...delegation.keyIds, caller.keyId],
+      tools: narrow(delegation.tools, tools),
+    },
+    ...{ title: packTitle(unpack(delegation.goal)).bytes, attributes: null, createdAt: turn.now, endedAt: null },
+  };
+  putMessage(turn, row, "delegated", delegation.goal);
+  turn.record({
+    type: "task.started",
+    tree: row.rootId,
+    task: id,
+    agent: caller.agent,
+    key: caller.keyId,
+    parent: parent.id,
+  });
+  return putTask(turn, row, "insert");
+}
+
+/** A task outlives its key, so that rotating the key loses neither its counts nor what it has read. */
+function rejoin(
+  turn: Turn,
+  { keyId }: AgentCaller,
+  task: KnownTask,
+  { user, goal, tools, attributes }: Opening = {},
+): KnownTask {
+  if (user && user !== task.user) throw new ApiError(409, "This conversation's open task belongs to another user.");
+  const above = task.keyIds.slice(0, -1);
+  if (anyRevoked(turn, above)) throw new ApiError(409, "The key behind this task's delegation was revoked.");
+  if (goal) hearUser(turn, task, goal);
+  turn.record({ type: "task.joined", tree: task.rootId, task: task.id, key: keyId, attributes: attributes?.digest });
+  const changes = {
+    keyIds: [...above, keyId],
+    tools: narrow(task.tools, tools),
+    attributes: attributes?.bytes ?? task.attributes,
+  };
+  return putTask(turn, { ...task, ...changes }, "update");
+}
+
+async function grant(
+  { ledger, credentials }: Services,
+  open: (turn: Turn) => KnownTask,
+  bytes = 0,
+): Promise<TaskGrant> {
+  const { token, hash } = newToken("task");
+  const { traceId, row } = await ledger.run((turn) => {
+    const { id, traceId, agent, keyIds } = open(turn);
+    const lifetimeMs = policyOf(turn).policy.agents.get(agent)?.tokenLifetimeMs;
+    if (!lifetimeMs) throw new ApiError(403, `The agent ${agent} is no longer in the policy.`);
+    const row: TaskToken = { hash, taskId: id, keyIds, expiresAt: new Date(turn.nowMs + lifetimeMs) };
+    turn.insert(TASK_TOKENS, row);
+    return { traceId, row };
+  }, bytes);
+  credentials.remember(row);
+  return { id: row.taskId, traceId, token, expiresAt: row.expiresAt.toISOString() };
+}
+
+export async function startTask(services: Services, caller: AgentCaller, request: StartTask): Promise<TaskGrant> {
+  const { goal, attributes, conversation, delegation, tools } = request;
+  const opening: Opening = {
+    ...request,
+    goal: goal ? await packText(goal) : undefined,
+    title: goal ? packTitle(goal) : undefined,
+    attributes: attributes ? pack(attributes) : undefined,
+  };
+  const open = (turn: Turn): KnownTask => {
+    checkKey(turn, caller);
+    if (delegation) return startSubTask(turn, caller, delegation, tools);
+    const openId = conversation && turn.get(conversations, conversationKey(caller.agent, conversation));
+    return openId ? rejoin(turn, caller, taskById(turn, openId), opening) : startRoot(turn, caller, opening);
+  };
+  return grant(services, open, (opening.goal?.bytes.length ?? 0) + (opening.attributes?.size ?? 0));
+}
+
+export const renewToken = (services: Services, caller: AgentCaller, taskId: string): Promise<TaskGrant> =>
+  grant(services, (turn) => rejoin(turn, caller, requireOpen(turn, ownTask(turn, caller, taskId))));
