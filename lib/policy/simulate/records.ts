@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Fault } from "@/lib/contracts/common";
 import { formatPath, listIssues, type Path, plainError } from "@/lib/contracts/faults";
+import { LIMITS } from "@/lib/contracts/limits";
 import { parseYaml, PolicyError } from "../yaml";
 
 interface Raw {
@@ -14,6 +15,11 @@ export interface Records<Value> {
 }
 
 const isRemark = (line: string): boolean => /^\s*(?:#|$)/.test(line);
+
+const isDeeperThan = (levels: number, value: unknown): boolean =>
+  typeof value === "object" &&
+  value !== null &&
+  (levels === 0 || Object.values(value).some((item) => isDeeperThan(levels - 1, item)));
 
 function fromLines(lines: string[], faults: Fault[]): Raw[] {
   return lines.flatMap((text, index) => {
@@ -51,7 +57,9 @@ export function readRecords<Value>(source: string, schema: z.ZodType<Value>): Re
     ? fromLines(lines, read.faults)
     : fromYaml(lines.join("\n"), read.faults)) {
     const parsed = schema.safeParse(value, { error: plainError });
-    if (parsed.success) read.records.push({ line: lineOf([]), value: parsed.data });
+    if (isDeeperThan(LIMITS.nesting, value)) {
+      read.faults.push({ path: "", line: lineOf([]), message: `is nested more than ${LIMITS.nesting} levels deep` });
+    } else if (parsed.success) read.records.push({ line: lineOf([]), value: parsed.data });
     else {
       for (const { path, message } of listIssues(parsed.error)) {
         read.faults.push({ path: formatPath(path), message, line: lineOf(path) });
