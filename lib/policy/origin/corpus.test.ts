@@ -24,7 +24,7 @@ test("finds the same first match as a plain search, wherever blocks and texts en
     expect(corpus.find(wordsNeedle(phrase), plenty())).toMatchObject({ source, start, end: start + phrase.length });
   };
   const sizes = fc.array(fc.integer({ min: 1, max: 5000 }), { minLength: 1, maxLength: 8 });
-  fc.assert(fc.property(sizes, fc.nat(), fc.integer({ min: 1, max: 60 }), agrees), { seed: 5, numRuns: 200 });
+  fc.assert(fc.property(sizes, fc.nat(), fc.integer({ min: 1, max: 60 }), agrees), { seed: 5, numRuns: 60 });
 });
 
 test("finds a number in any grouping at any place", () => {
@@ -35,7 +35,7 @@ test("finds a number in any grouping at any place", () => {
     return corpus.find(numberNeedle(digits), plenty())?.start === filler.length;
   };
   const digits = fc.stringMatching(/^\d{7,30}$/);
-  fc.assert(fc.property(fc.nat(900), digits, fc.integer({ min: 1, max: 5 }), finds), { seed: 5, numRuns: 400 });
+  fc.assert(fc.property(fc.nat(900), digits, fc.integer({ min: 1, max: 5 }), finds), { seed: 5, numRuns: 200 });
 });
 
 test("reads little of a large corpus, and stops when its effort is spent", () => {

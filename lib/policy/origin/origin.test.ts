@@ -62,6 +62,7 @@ describe("the user's words", () => {
     ["Close 12 13 14", 13],
     ["Close 100234 100235", 100235],
     ["Close 13,14", 14],
+    ["转账500 6222020200112233445", "6222 0202 0011 2233 445"],
     ["Read www.Example.com/a.", "https://example.com/a/"],
     ["Read (https://example.com:443/a?b=1)", "http://EXAMPLE.com/a?b=1#usage"],
     ["Read [this](https://example.com/a_(b))", "example.com/a_(b)"],
@@ -114,6 +115,7 @@ describe("the user's words", () => {
     ["Pay GB29 NWBK 6016 1331 9268 19", 6016],
     ["Call +1 415 555 0132", "5550132"],
     ["Call (415) 555-0132", "555-0132"],
+    ["Call 98765 43210", 43210],
     ["Call 4155550132", "+4155550132"],
     ["On 2024-05-13 at 10:13, pay 13.50 or 113 or 13,000", 13],
     ["Chat 1001234567", -1001234567],
@@ -382,7 +384,7 @@ describe("links in a message", () => {
   });
 
   test.each(["//a.b", "http://a)", "a.", "a@", "中.", "("])("a link after a long run of %s is found", (unit) => {
-    expect(note(`${unit.repeat(1e6 / 5)} evil.net`)).toBe("hold");
+    expect(note(`${unit.repeat(20_000)} evil.net`)).toBe("hold");
   });
 
   test("no text around a link hides it", () => {

@@ -13,6 +13,8 @@ const UNIT = new RegExp(
   `(?<number>(?:${ACCOUNT}|(?=(?:[ ().+-]{0,2}\\d){7})${GROUPED})${ENDS})|(?<run>[${UNSPACED}]{1,200})|${TOKEN}`,
   "giu",
 );
+/** Numbers side by side that no account or phone number is grouped like: a list of ids, or an amount and an account. */
+const SEVERAL_NUMBERS = /^(?:\d{6}(?: \d{6})+|\d{1,6} \d{10,})$/;
 const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
 const segmenter = new Intl.Segmenter("zh", { granularity: "word" });
 
@@ -97,8 +99,7 @@ export class UserWords {
         if (groups?.run && unit.length > 1) for (const { segment } of segmenter.segment(unit)) append(segment, true);
         else append(unit, true);
         note(unit);
-        // Short numbers side by side may be a list, but no part of an account or phone number stands alone.
-        if (groups?.number && /^(\d{5,6})(?: \d{5,6})+$/.test(unit)) unit.split(" ").forEach(note);
+        if (groups?.number && SEVERAL_NUMBERS.test(unit)) unit.split(" ").forEach(note);
       }
       append(prose.slice(from), false);
     };
