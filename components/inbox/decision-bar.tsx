@@ -16,6 +16,7 @@ interface Props {
 export function DecisionBar({ call, open, selection, answer }: Props): ReactNode {
   const myId = useMe().data?.id;
   const noteField = useRef<HTMLInputElement>(null);
+  const [note, setNote] = useState("");
   const [sending, setSending] = useState(false);
   const [armedFor, setArmedFor] = useState<string>();
 
@@ -28,7 +29,7 @@ export function DecisionBar({ call, open, selection, answer }: Props): ReactNode
   async function submit(decision: Review["decision"]): Promise<void> {
     setSending(true);
     disarm();
-    await answer(call, decision, noteField.current?.value ?? "");
+    await answer(call, decision, note);
     setSending(false);
   }
   const when = (allowed: boolean, act: () => unknown) => (): void => {
@@ -71,6 +72,8 @@ export function DecisionBar({ call, open, selection, answer }: Props): ReactNode
           placeholder="Note for the agent and the record (optional)"
           maxLength={4000}
           autoComplete="off"
+          value={note}
+          onChange={(event) => setNote(event.target.value)}
           readOnly={!open}
           onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}
           className="control flex-1 basis-full sm:basis-0"

@@ -3,10 +3,9 @@ import { CodeBlock } from "@/components/ui/code-block";
 
 export function Snippet(): ReactNode {
   const code = `import { createGuard } from "haltline-guard";
-
 const guard = createGuard({ url: "${location.origin}" }); // reads HALTLINE_KEY
-const task = await guard.startTask({ goal: "Refund order A-1001" });
-const refund = task.wrap("refund", async (args) => payments.refund(args));
-await refund({ order: "A-1001", amount: 20 });`;
+const task = await guard.startTask({ goal: "Refund order A-7731" });
+const refund = task.wrap("refund", async (args) => console.log("Refunded", args));
+await refund({ order: "A-7731", amount: 48.5 });`;
   return <CodeBlock label="the code" code={code} />;
 }

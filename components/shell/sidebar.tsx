@@ -25,7 +25,10 @@ const CONNECTION_WORDS: Record<Connection, string> = { connecting: "Connecting",
 
 export function Sidebar({ me, waiting, connection }: { me: Me; waiting: number; connection: Connection }): ReactNode {
   const section = `/${usePathname().split("/")[1]}`;
-  const leave = useMutation({ mutationFn: () => signOut({ callbackUrl: "/sign-in" }) });
+  const leave = useMutation({
+    mutationFn: () => signOut({ redirect: false, callbackUrl: "/" }),
+    onSuccess: () => location.replace("/sign-in"),
+  });
   return (
     <header className="flex shrink-0 flex-wrap items-center gap-y-1 bg-panel p-2 max-md:border-b md:w-50 md:flex-col md:flex-nowrap md:items-stretch md:border-r">
       <div className="flex items-center justify-between gap-3 px-2 max-md:flex-1 md:mb-2 md:h-8">

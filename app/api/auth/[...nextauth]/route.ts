@@ -6,7 +6,8 @@ import { CLIENT_ADDRESS_HEADER, slots } from "@/lib/contracts/sign-in-slot";
 async function handle(request: NextRequest, context: { params: Promise<{ nextauth: string[] }> }): Promise<Response> {
   const slot = slots.haltlineSignIn;
   if (!slot) return new Response("Sign-in works only under `haltline serve`.", { status: 503 });
-  return NextAuth(request, context, authOptions(slot, request.headers.get(CLIENT_ADDRESS_HEADER) ?? ""));
+  const options = authOptions(slot, request.headers.get(CLIENT_ADDRESS_HEADER) ?? "");
+  return (await NextAuth(request, context, options)) as Response;
 }
 
 export { handle as GET, handle as POST };
