@@ -9,8 +9,11 @@ export interface Mailbox {
 
 const MAX_LIST_LENGTH = 100_000;
 const MAX_ENTRY_LENGTH = 1000;
+/** The full grammar costs microseconds for each character, so it reads only this much of a list. */
+const MAX_UNUSUAL_LENGTH = 10_000;
 const MAX_BRACKETS = 8;
 const PLAIN = /^([\w+'=-]+(?:\.[\w+'=-]+)*)@([a-z\d-]+(?:\.[a-z\d-]+)*)$/i;
+const NAMED = /^(?:[\p{L}\p{N} .'_-]*|"[^"\\@<]*" *)<([^<>]*)>$/u;
 
 /** Cuts at commas and semicolons, and drops the names of groups, since people mix both with the standard's forms. */
 function entriesOf(text: string): string[] | undefined {
@@ -37,10 +40,12 @@ function entriesOf(text: string): string[] | undefined {
   return [...entries, text.slice(start)].map((entry) => entry.trim()).filter(Boolean);
 }
 
-function mailboxOf(entry: string): Mailbox | undefined {
-  if (entry.length > MAX_ENTRY_LENGTH) return undefined;
-  const [, local, domain] = PLAIN.exec(entry) ?? [];
-  if (local && domain) return { local, domain: domain.toLowerCase() };
+function usualMailbox(entry: string): Mailbox | undefined {
+  const [, local, domain] = PLAIN.exec(NAMED.exec(entry)?.[1] ?? entry) ?? [];
+  return local && domain ? { local, domain: domain.toLowerCase() } : undefined;
+}
+
+function anyMailbox(entry: string): Mailbox | undefined {
   const parsed = addresses.parseOneAddress({ input: entry, rfc6532: true });
   if (parsed?.type !== "mailbox") return undefined;
   // A tool that cuts at every comma, or looks for the first <, would find a second address in such a name.
@@ -54,6 +59,14 @@ function mailboxOf(entry: string): Mailbox | undefined {
 /** Every mailbox in a list of recipients, or nothing if any part cannot be read. A line break would start a header. */
 export function parseEmailList(text: string): Mailbox[] | undefined {
   if (text.length > MAX_LIST_LENGTH || /(?!\t)[\p{Cc}\p{Cs}\p{Zl}\p{Zp}]/u.test(text)) return undefined;
-  const mailboxes = entriesOf(text)?.map(mailboxOf);
-  return mailboxes?.every((mailbox) => mailbox !== undefined) ? mailboxes : undefined;
+  const entries = entriesOf(text);
+  const mailboxes: Mailbox[] = [];
+  let unusualLength = 0;
+  for (const entry of entries ?? []) {
+    if (entry.length > MAX_ENTRY_LENGTH) return undefined;
+    const mailbox = usualMailbox(entry) ?? ((unusualLength += entry.length) <= MAX_UNUSUAL_LENGTH && anyMailbox(entry));
+    if (!mailbox) return undefined;
+    mailboxes.push(mailbox);
+  }
+  return entries && mailboxes;
 }

@@ -17,7 +17,7 @@ const MAX_SHOWN_LENGTH = 500;
 const MAX_VALUES = 10_000;
 const MAX_TEXT_LENGTH = {
   shell: 100_000,
-  sql: 200_000,
+  sql: 100_000,
   email: 100_000,
   path: 1_000_000,
   url: 1_000_000,

@@ -8,10 +8,9 @@ import { canonicalDomain, compileDomain } from "./domains";
 const ADDRESS = /^([a-z][a-z\d+.-]*):\/\/(?:[\w.~%+:-]*@)?([^/?#]*)/i;
 const HOST_AND_PORT = /^(\[[\da-f:.]+\]|[^:[\]\s@\\/?#]+)(?::(\d{0,5}|\*))?$/i;
 
-function canonicalHost(text: string): string | undefined {
-  if (!text.startsWith("[")) return canonicalDomain(text);
-  return URL.canParse(`http://${text}`) ? new URL(`http://${text}`).hostname : undefined;
-}
+// Not URL.canParse: in Node 20, once it is optimised, it refuses valid addresses with letters such as ü.
+const canonicalHost = (text: string): string | undefined =>
+  text.startsWith("[") ? URL.parse(`http://${text}`)?.hostname : canonicalDomain(text);
 
 function isPublic(host: string): boolean {
   const bare = host.replace(/^\[|\]$/g, "");
@@ -48,7 +47,7 @@ export function compileUrl({ hosts, schemes = ["https", "http"] }: UrlCheck, rep
     }
     const [, name = "", port] = HOST_AND_PORT.exec(authority) ?? [];
     const host = canonicalHost(name);
-    if (!host || /\p{Cc}/u.test(text) || !URL.canParse(text)) {
+    if (!host || /\p{Cc}/u.test(text) || !URL.parse(text)) {
       throw new Refusal(
         "is not a web address that every program reads alike",
         "Send it in the plain form https://host/path.",

@@ -20,10 +20,12 @@ export function access(owner: Term, key: Term, optional: boolean): Term {
   const absent = (): undefined => (optional ? undefined : fail(`${name ?? "a key"} is missing`));
   const whole = owner.run;
 
-  if (owner.kind === "map" && typeof fixed === "string") {
+  // Nearly every read in a rule is one of these, so they skip the general case's tests.
+  if (owner.root && typeof fixed === "string" && !(fixed in Object.prototype)) {
+    const ofArgs = owner.root === "args";
     const run: Run = (scope) => {
-      const map = whole(scope) as ValueMap;
-      return Object.hasOwn(map, fixed) ? map[fixed] : absent();
+      const value = (ofArgs ? scope.args : scope.attributes)[fixed];
+      return value === undefined ? absent() : value;
     };
     return { run, name };
   }

@@ -45,8 +45,8 @@ const VARIABLES = new Map<string, Term>([
   ["agent", { run: (scope) => scope.agent, kind: "text" }],
   ["tool", { run: (scope) => scope.tool, kind: "text" }],
   ["user", { run: (scope) => scope.user }],
-  ["args", { run: (scope) => scope.args, kind: "map" }],
-  ["attributes", { run: (scope) => scope.attributes, kind: "map" }],
+  ["args", { run: (scope) => scope.args, kind: "map", root: "args" }],
+  ["attributes", { run: (scope) => scope.attributes, kind: "map", root: "attributes" }],
   ["now", { run: (scope) => new Timestamp(scope.nowMs), kind: "timestamp" }],
   ...Object.entries(TYPES).map(([name, kind]): [string, Term] => [name, constant(new TypeName(kind))]),
 ]);
@@ -173,7 +173,7 @@ function compileTree(tree: ASTNode, names: Names): Expression {
       case "?:":
         return apply(node.args, conditional);
       case "!_":
-        return apply([node.args], (operand) => equality(false, { run: expectKind(operand, "bool") }, constant(true)));
+        return apply([node.args], negation);
       case "-_":
         return apply([node.args], (operand) => arithmetic("*", operand, constant(-1, true)));
       case "&&":
@@ -214,6 +214,11 @@ function mapOf(...terms: Term[]): Term {
     run: (scope) => Object.fromEntries(entries.map(([key, value]) => [key(scope) as string, value(scope)])),
     kind: "map",
   };
+}
+
+function negation(operand: Term): Term {
+  const test = expectKind(operand, "bool");
+  return { run: (scope) => !test(scope), kind: "bool" };
 }
 
 function conditional(condition: Term, yes: Term, no: Term): Term {

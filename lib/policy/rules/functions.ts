@@ -23,13 +23,15 @@ interface Builtin {
 
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 const STEPS_TO_PARSE = 300;
+const MAX_TIME_MS = 2.6e14;
 
 /** Text that is paid for by its length. `shift` is how many characters, as a power of two, are read in a step. */
 function textOf(term: Term, shift = 3): Run<string> {
   const run = expectKind(term, "text");
   if (term.constant) return run;
   return (scope) => {
-    const text = run(scope);
+    const text = term.run(scope);
+    if (typeof text !== "string") return wrongKind(term, text, "text");
     spend(scope, text.length >> shift);
     return text;
   };
@@ -96,18 +98,29 @@ function stringOf(value: Value): Value {
 
 function timestampOf(value: Value, scope: Scope): Value {
   spend(scope, STEPS_TO_PARSE);
-  if (typeof value === "number")
-    return Math.abs(value) < 2.5e11 ? new Timestamp(value * 1000) : fail("a time is out of range");
+  if (typeof value === "number") return new Timestamp(value * 1000);
   return typeof value === "string" ? parseTimestamp(value) : value instanceof Timestamp ? value : undefined;
+}
+
+function durationOf(value: Value, scope: Scope): Value {
+  spend(scope, STEPS_TO_PARSE);
+  return typeof value === "string" ? parseDuration(value) : value instanceof Duration ? value : undefined;
 }
 
 function matches(subject: Term, pattern: Term): Term {
   const source = pattern.constant?.value;
   if (typeof source !== "string") throw new Mistake("the pattern of matches() must be written out in the rule");
-  const text = textOf(subject, 1);
+  const text = expectKind(subject, "text");
   try {
     const compiled = RE2JS.compile(source);
-    return { run: (scope) => compiled.test(text(scope)), kind: "bool" };
+    // Matching is linear in the text, and at worst in the pattern too.
+    const stepsPerCharacter = Math.max(0.5, compiled.programSize() / 16);
+    const run: Run = (scope) => {
+      const whole = text(scope);
+      spend(scope, 20 + Math.ceil(whole.length * stepsPerCharacter));
+      return compiled.test(whole);
+    };
+    return { run, kind: "bool" };
   } catch (error) {
     throw new Mistake(`the pattern is not valid RE2: ${(error as Error).message}`);
   }
@@ -168,12 +181,12 @@ function timeField(name: string, read: (date: Date) => number, subject: Term, zo
   const zoneName = zone && expectKind(zone, "text");
   const fixed = zone?.constant && zoneOf(zone.constant.value as string);
   fixed?.(0);
-  const date = new Date(0);
   const run: Run = (scope) => {
     const { ms } = time(scope);
     if (zoneName) spend(scope, fixed ? STEPS_TO_PARSE : 10 * STEPS_TO_PARSE);
-    date.setTime(zoneName ? ms + (fixed ?? zoneOf(zoneName(scope)))(ms) : ms);
-    return Number.isNaN(date.getTime()) ? fail("a time is out of range") : read(date);
+    if (!(Math.abs(ms) < MAX_TIME_MS)) fail("a time is out of range");
+    const localMs = zoneName ? ms + (fixed ?? zoneOf(zoneName(scope)))(ms) : ms;
+    return read(new Date(localMs));
   };
   return { run, kind: "number", int: true };
 }
@@ -190,7 +203,7 @@ const BUILTINS = new Map<string, Builtin>([
     ),
   ],
   ["timestamp", ofAny({ kind: "timestamp" }, "a time", timestampOf)],
-  ["duration", ofText("duration", parseDuration)],
+  ["duration", ofAny({ kind: "duration" }, "a duration", durationOf)],
   ["type", ofAny({ kind: "type" }, "a value", (value) => new TypeName(kindOf(value)))],
   ["dyn", { arity: [1, 1], compile: ({ run, name }) => ({ run, name }) }],
   ["contains", ofTexts("bool", (text, part) => text.includes(part), 4)],

@@ -1,4 +1,4 @@
-import { expectKind, Mistake, nameOf, type Run, type Term } from "./term";
+import { expectKind, Mistake, nameOf, type Run, type Term, wrongKind } from "./term";
 import {
   absorb,
   describe,
@@ -45,41 +45,41 @@ function expectSameKind(left: Kind | undefined, right: Kind | undefined): void {
 export function equality(wanted: boolean, left: Term, right: Term): Term {
   if (left.kind !== "null" && right.kind !== "null") expectSameKind(left.kind, right.kind);
   const [first, second] = [left.run, right.run];
+  const fixed = right.constant?.value;
   const run: Run = (scope) => {
     const one = first(scope);
+    if (typeof one === "string" && typeof fixed === "string") return (one === fixed) === wanted;
     const other = second(scope);
-    if (right.constant && typeof one === typeof other && typeof one !== "object") return (one === other) === wanted;
     return (equals(scope, one, other) ?? incomparable(left, right, one, other)) === wanted;
   };
   return { run, kind: "bool" };
 }
 
-const ORDERS = {
-  "<":
-    (one: Run<number>, other: Run<number>): Run =>
-    (scope) =>
-      one(scope) < other(scope),
-  "<=":
-    (one: Run<number>, other: Run<number>): Run =>
-    (scope) =>
-      one(scope) <= other(scope),
-  ">":
-    (one: Run<number>, other: Run<number>): Run =>
-    (scope) =>
-      one(scope) > other(scope),
-  ">=":
-    (one: Run<number>, other: Run<number>): Run =>
-    (scope) =>
-      one(scope) >= other(scope),
-};
+type Order = "<" | "<=" | ">" | ">=";
+
+const isInOrder = (operator: Order, one: number, other: number): boolean =>
+  operator === ">" ? one > other : operator === "<" ? one < other : operator === ">=" ? one >= other : one <= other;
+
+function orderingOfNumbers(operator: Order, left: Term, right: Term): Run {
+  const limit = right.constant?.value;
+  if (typeof limit !== "number") {
+    const [first, second] = [expectKind(left, "number"), expectKind(right, "number")];
+    return (scope) => isInOrder(operator, first(scope), second(scope));
+  }
+  const { run } = left;
+  return (scope) => {
+    const value = run(scope);
+    return typeof value === "number" ? isInOrder(operator, value, limit) : wrongKind(left, value, "a number");
+  };
+}
+
 const ORDERED = new Set<Kind>(["number", "text", "timestamp", "duration"]);
 
-export function ordering(operator: keyof typeof ORDERS, left: Term, right: Term): Term {
+export function ordering(operator: Order, left: Term, right: Term): Term {
   expectSameKind(left.kind, right.kind);
   const kind = left.kind ?? right.kind;
   if (kind && !ORDERED.has(kind)) throw new Mistake(`${operator} does not apply to ${describe(kind)}`);
-  if (kind === "number")
-    return { run: ORDERS[operator](expectKind(left, kind), expectKind(right, kind)), kind: "bool" };
+  if (kind === "number") return { run: orderingOfNumbers(operator, left, right), kind: "bool" };
 
   const difference: Run<number> = (scope) => {
     const [one, other] = [left.run(scope), right.run(scope)];
@@ -92,7 +92,7 @@ export function ordering(operator: keyof typeof ORDERS, left: Term, right: Term)
       fail(`${nameOf(left)} is a number sent as text`);
     return one === other ? 0 : one < (other as string) ? -1 : 1;
   };
-  return { run: ORDERS[operator](difference, () => 0), kind: "bool" };
+  return { run: (scope) => isInOrder(operator, difference(scope), 0), kind: "bool" };
 }
 
 export function membership(item: Term, container: Term): Term {
@@ -147,8 +147,11 @@ const RESULTS = new Map<string, Kind>([
 function decimal(result: number, one: number, other: number): number {
   if (Number.isInteger(result)) return result;
   if (!Number.isFinite(result)) fail("a sum divides by zero or overflows");
-  const scale = 10 ** (14 - Math.floor(Math.log10(Math.max(Math.abs(result), Math.abs(one), Math.abs(other)))));
-  return scale >= 1 && scale <= 1e22 ? Math.round(result * scale) / scale : result;
+  const size = Math.max(Math.abs(result), Math.abs(one), Math.abs(other));
+  if (size < 1e-9 || size >= 1e15) return result;
+  let scale = 1;
+  while (size * scale < 1e14 && scale < 1e22) scale *= 10;
+  return Math.round(result * scale) / scale;
 }
 
 export function arithmetic(operator: keyof typeof ON_NUMBERS, left: Term, right: Term): Term {

@@ -13,6 +13,8 @@ export interface Term {
   constant?: { value: Value };
   /** How a message names it, such as `args.amount`. */
   name?: string;
+  /** Set when it is one of these variables itself. */
+  root?: "args" | "attributes";
 }
 
 /** A fault in the expression itself, found when the policy is compiled. */

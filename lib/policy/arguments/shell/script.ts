@@ -18,6 +18,8 @@ export interface Listener {
 }
 
 const MAX_DEPTH = 200;
+/** The parser may read the rest of the text again for each substitution or here-document that is open. */
+const MAX_CHARACTERS_READ = 4_000_000;
 const NO_FILE = new Set(["/dev/null", "/dev/stdout", "/dev/stderr"]);
 // Bash evaluates any other text in arithmetic as code, where a[$(command)] runs the command.
 const NUMBER = /^\s*"?(?:-?\d+|\$[?#$]|\$\{#\w+\})"?\s*$/;
@@ -82,6 +84,9 @@ function checkCommand({ name, prefix, suffix, args, redirects }: Command, listen
 export function readScript(source: string, listener: Listener): void {
   // A terminal acts on these: a carriage return ends a comment, and others erase what came before.
   if (/(?![\t\n])\p{Cc}/u.test(source)) throw ambiguous("a control character");
+  if ((source.match(/[$<>]\(|\$\{|<</g)?.length ?? 0) * source.length > MAX_CHARACTERS_READ) {
+    throw new Refusal("has too many substitutions for its length", "Send less in one call.");
+  }
 
   function inspect(node: SyntaxNode): void {
     switch (node.type) {

@@ -11,6 +11,7 @@ import {
 import { POSTGRES_FUNCTIONS } from "./postgres-functions";
 import { type Action, type Dialect, forbidden, type Listener, malformed } from "./statement";
 
+const MAX_OPERATOR_RUN = 500;
 const ACTIONS = new Map<unknown, Action>([
   ["InsertStmt", "insert"],
   ["UpdateStmt", "update"],
@@ -76,8 +77,9 @@ function readStatement({ stmt = {} as Node }: RawStmt, listener: Listener): void
   // A long chain of AND, + or UNION nests as deeply as it is long, so this keeps its own stack.
   const pending: object[] = [stmt];
   for (let node = pending.pop(); node; node = pending.pop()) {
-    for (const [key, value] of Object.entries(node) as [string, unknown][]) {
-      inspect(key, value);
+    for (const key in node) {
+      const value = (node as Record<string, unknown>)[key];
+      if (typeof value !== "number") inspect(key, value);
       if (typeof value === "object" && value !== null) pending.push(value);
     }
   }
@@ -85,6 +87,9 @@ function readStatement({ stmt = {} as Node }: RawStmt, listener: Listener): void
 }
 
 function parse(sql: string): RawStmt[] {
+  // PostgreSQL's scanner takes quadratic time over such a run.
+  if (sql.match(/[-+*/<>=~!@#%^&|`?]+/g)?.some((run) => run.length > MAX_OPERATOR_RUN))
+    throw malformed("too many operators in a row");
   try {
     return sql.trim() ? (parseSync(sql).stmts ?? []) : [];
   } catch (error) {
