@@ -51,8 +51,8 @@ async function setupLink(output) {
   throw new Error("The server stopped before it printed its one-time link.");
 }
 
-/** @param {string} folder @param {URL} link @returns {Promise<void>} */
-async function approveOneCall(folder, link) {
+/** @param {string} folder @param {string} haltline @param {URL} link @returns {Promise<void>} */
+async function approveOneCall(folder, haltline, link) {
   const browse = browserAt(link.origin);
   await browse("/v1/setup", { ...ADMIN, token: link.hash.slice(1) });
   const { csrfToken } = JSON.parse(await browse("/api/auth/csrf"));
@@ -70,10 +70,9 @@ async function approveOneCall(folder, link) {
     running.child.stdin?.end(input);
     return (await running).stdout.trim();
   }
-  const haltline = ["npm", "exec", "--no", "--", "haltline"];
-  await output([...haltline, "login", ADMIN.email], ADMIN.password);
-  await output([...haltline, "policy", "apply", "-"], POLICY);
-  const key = await output([...haltline, "agents", "key", "analyst"]);
+  await output([haltline, "login", ADMIN.email], ADMIN.password);
+  await output([haltline, "policy", "apply", "-"], POLICY);
+  const key = await output([haltline, "agents", "key", "analyst"]);
 
   const agent = output([process.execPath, "--input-type=commonjs", "--eval", AGENT], "", { HALTLINE_KEY: key });
   let held;
@@ -87,10 +86,13 @@ async function approveOneCall(folder, link) {
 }
 
 /**
- * Starts a server by `command`, goes from its one-time link to an approved call as a new user would, and stops it.
- * @param {string} folder @param {string[]} command @param {Record<string, string>} [env] @returns {Promise<void>}
+ * Starts a server, goes from its one-time link to an approved call as a new user would, and stops it.
+ * @param {string} folder @param {{ bin?: string, serve?: string[], env?: Record<string, string> }} [how]
+ * @returns {Promise<void>}
  */
-export async function tryLoop(folder, [program = "", ...args], env = {}) {
+export async function tryLoop(folder, { bin = "node_modules/.bin/haltline", serve, env } = {}) {
+  const haltline = join(folder, bin);
+  const [program = "", ...args] = serve ?? [haltline, "serve"];
   const server = spawn(program, [...args, "--port", "0"], {
     cwd: folder,
     env: { ...process.env, ...env },
@@ -100,7 +102,7 @@ export async function tryLoop(folder, [program = "", ...args], env = {}) {
   // Only when the server itself is gone, and not just the npm that started it.
   const closed = once(server, "close");
   try {
-    await approveOneCall(folder, await setupLink(server.stdout));
+    await approveOneCall(folder, haltline, await setupLink(server.stdout));
   } finally {
     server.kill();
   }

@@ -1,6 +1,6 @@
 // Runs the approval loop from each way of getting Haltline, in a temporary folder. The working tree is only read.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -74,21 +74,26 @@ git(
 git("clone", "--quiet", repository, clone);
 
 console.log("From a bare clone, with NODE_ENV=production");
-await tryLoop(clone, ["npm", "start", "--silent", "--"], { NODE_ENV: "production" });
+await tryLoop(clone, {
+  bin: "dist/haltline.js",
+  serve: ["npm", "start", "--silent", "--"],
+  env: { NODE_ENV: "production" },
+});
 
 console.log("From npm pack");
 npmIn(clone, "pack", "--workspaces", "--include-workspace-root", "--pack-destination", scratch);
-rmSync(clone, { recursive: true });
+// Moved, so that a package that still leans on the folder it was built in fails.
+renameSync(clone, `${clone}-moved`);
 const tarballs = readdirSync(scratch)
   .filter((name) => name.endsWith(".tgz"))
   .map((name) => join(scratch, name));
 const packed = projectWith("packed", ...tarballs);
 checkDeclarations(packed);
-await tryLoop(packed, [join(packed, "node_modules/.bin/haltline"), "serve"]);
+await tryLoop(packed);
 
 console.log("From a git URL");
 const guard = tarballs.filter((path) => path.includes("haltline-guard-"));
 const fromGit = projectWith("from-git", `git+${pathToFileURL(repository).href}`, ...guard);
-await tryLoop(fromGit, [join(fromGit, "node_modules/.bin/haltline"), "serve"]);
+await tryLoop(fromGit);
 
 console.log("All three ran the loop.");

@@ -34,7 +34,7 @@ function connectionFor(options: GuardOptions): Connection {
   const url = (options.url ?? fromEnvironment("HALTLINE_URL") ?? "http://127.0.0.1:4258").trim();
   const key = (options.key ?? fromEnvironment("HALTLINE_KEY") ?? "").trim();
   const { timeoutMs = 10_000 } = options;
-  if (!/^https?:\/\/[^@?#]+$/i.test(url) || !URL.canParse(url)) {
+  if (!/^https?:\/\/[^@?#]+$/i.test(url) || !URL.parse(url)) {
     throw new HaltlineError("HALTLINE_URL, or the url option, must be an address such as http://127.0.0.1:4258.");
   }
   // Checked here because fetch would quote a bad header, key and all, in its error.
