@@ -9,6 +9,11 @@ export default defineConfig({
   reporter: "list",
   timeout: 90_000,
   expect: { timeout: 10_000 },
+  // The first visit needs a new server and is the longest test, so it starts first.
+  projects: [
+    { name: "first visit", testMatch: "first-visit.spec.ts" },
+    { name: "console", testIgnore: "first-visit.spec.ts" },
+  ],
   use: {
     viewport: { width: 1280, height: 800 },
     actionTimeout: 15_000,

@@ -41,7 +41,7 @@ test("observe mode runs calls under a banner, and drafts a policy from them", as
   await inspect(viewer, "observed");
 
   await card.getByRole("button", { name: "Stop observing" }).click();
-  await expect(viewer.getByText("planner is in observe mode")).toBeHidden();
+  await expect(viewer.getByText("planner is in observe mode", { exact: true })).toBeHidden();
   expect(await outcomeOf(task, "list_invoices", { month: 4 })).toContain("tool_unknown");
 
   await card.getByRole("button", { name: "Draft a policy" }).click();

@@ -10,6 +10,7 @@ test.beforeAll(() => server.start());
 test.afterAll(() => server.remove());
 
 test("a newcomer goes from the one-time link, through the demo, to a guarded tool of their own", async ({ page }) => {
+  await expect.poll(() => server.output).toContain("/setup#");
   const setupLink = /http\S+\/setup#\S+/.exec(server.output)?.[0] as string;
 
   await test.step("sign-in says that no admin exists", async () => {

@@ -19,7 +19,7 @@ test("a held call arrives live with its context, and runs once when approved by 
   const refund = await ask(task, "refund", { order: "A-1", amount: 20 });
 
   await expect(page).toHaveTitle("(1) Inbox · Haltline");
-  await expect(page.getByText("Asked by support for customer@example.com")).toBeInViewport();
+  await expect(page.getByText("Asked by support for customer@example.com · held for its tier")).toBeInViewport();
   await expect(section(page, "Arguments")).toContainText('order"A-1"amount20');
   await expect(section(page, "Why it was held")).toContainText("tools.refund.tier");
   await expect(section(page, "Goal")).toContainText("Refund order A-1");
@@ -144,7 +144,7 @@ test("the countdown follows the server's clock, and silence denies", async ({ op
   const task = await agents.start();
   const quick = await ask(task, "quick_refund", { amount: 1 });
   await ask(task, "refund", { amount: 2 });
-  await expect(held(page).last().getByRole("timer")).toHaveText(/^(4m 5\ds|5m 0[01]s) left$/);
+  await expect(held(page).last().getByRole("timer")).toHaveText(/^(4m 5\ds|5m 00s) left$/);
   expect(await quick.outcome).toContain("expired");
   await expect(page.getByText("Time ran out, so it was denied.")).toBeVisible();
   await expect(button(page, "Approve")).toBeDisabled();

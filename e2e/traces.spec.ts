@@ -26,7 +26,8 @@ test("a tree's calls and sub-tasks appear live, and a reviewer resets a cap", as
   await page.getByRole("button", { name: /Load the result/ }).click();
   await expect(section(page, "Result")).toContainText("long long");
 
-  await rows(page, "Calls").last().click();
+  await rows(page, "Calls").last().getByRole("button").press("Enter");
+  await expect(page.getByRole("region", { name: "Selected call" })).toBeFocused();
   await expect(section(page, "Why")).toContainText("tools.find_order.maxAttempts");
   await expect(page.getByRole("link", { name: /^Version \d+$/ })).toBeVisible();
   await button(page, "Reset this tool's attempts").click();

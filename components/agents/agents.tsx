@@ -7,7 +7,7 @@ import { PageHeader } from "@/components/shell/page-header";
 import { DialogButton } from "@/components/ui/dialog-button";
 import { Empty } from "@/components/ui/empty";
 import { Pending } from "@/components/ui/pending";
-import { Pane } from "@/components/ui/section";
+import { Pane } from "@/components/ui/pane";
 import { AgentCard } from "./agent-card";
 import { AddAgent } from "./agent-dialogs";
 

@@ -5,7 +5,15 @@ import type { CallView } from "@/lib/contracts/calls";
 import { TierBadge } from "./badges";
 
 /** Who wants to do what. `children` stand at the end of the first line. */
-export function CallHeading({ call, children }: { call: CallView; children: ReactNode }): ReactNode {
+export function CallHeading({
+  call,
+  grounds,
+  children,
+}: {
+  call: CallView;
+  grounds?: string;
+  children: ReactNode;
+}): ReactNode {
   return (
     <div className="grid grid-cols-1 gap-0.5">
       <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
@@ -32,6 +40,15 @@ export function CallHeading({ call, children }: { call: CallView; children: Reac
         )}
         {call.taskId !== call.rootTaskId && ", in a sub-task"}
         {call.attempt !== null && call.attempt > 1 && ` · attempt ${call.attempt} at this tool`}
+        {grounds && (
+          <>
+            {" "}
+            · held for{" "}
+            <span className="text-hold">
+              <Inline text={grounds} />
+            </span>
+          </>
+        )}
       </p>
     </div>
   );

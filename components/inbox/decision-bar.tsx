@@ -69,7 +69,7 @@ export function DecisionBar({ call, open, selection, answer }: Props): ReactNode
           ref={noteField}
           aria-label="Note"
           aria-keyshortcuts="n"
-          placeholder="Note for the agent and the record (optional)"
+          placeholder="Note for the agent (optional)"
           maxLength={4000}
           autoComplete="off"
           value={note}

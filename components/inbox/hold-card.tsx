@@ -9,11 +9,13 @@ import { DemoHint } from "@/components/onboarding/demo";
 import { Inline } from "@/components/text/literal";
 import { Button, KeyHint } from "@/components/ui/button";
 import { Pending } from "@/components/ui/pending";
-import { Pane, Section } from "@/components/ui/section";
+import { Pane } from "@/components/ui/pane";
+import { Section } from "@/components/ui/section";
 import { Countdown } from "@/components/ui/time";
 import type { CallView } from "@/lib/contracts/calls";
 import { EarlierSteps, Goal } from "./context";
 import { DecisionBar } from "./decision-bar";
+import { groundsOf } from "./grounds";
 import type { Answer } from "./use-answer";
 import type { Selection } from "./use-selection";
 
@@ -66,7 +68,7 @@ export function HoldCard({ id, held, othersWait, selection, answer }: Props): Re
       {call ? (
         <>
           <div className="shrink-0 border-b px-4 py-3 lg:px-6">
-            <CallHeading call={call}>
+            <CallHeading call={call} grounds={held && groundsOf(held)}>
               {held?.expiresAt ? (
                 <Countdown until={held.expiresAt} />
               ) : (

@@ -48,7 +48,7 @@ export function Inbox(): ReactNode {
       )}
       <div className="flex min-h-0 flex-1 max-lg:flex-col">
         {holds.length > 0 && (
-          <div className="flex shrink-0 flex-col max-lg:max-h-32 max-lg:border-b lg:w-80 lg:border-r">
+          <div className="flex shrink-0 flex-col max-lg:max-h-32 max-lg:border-b-4 lg:w-80 lg:border-r">
             <VirtualList label="Held calls" items={holds} keyOf={byId} rowHeight={77} activeKey={selection.id}>
               {(call) => (
                 <button

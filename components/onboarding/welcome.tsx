@@ -1,7 +1,7 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { buttonClass } from "@/components/ui/button";
-import { Pane } from "@/components/ui/section";
+import { Pane } from "@/components/ui/pane";
 import { DemoOutcome, RunDemo } from "./demo";
 import { Snippet } from "./snippet";
 
@@ -44,8 +44,9 @@ export function Welcome({ demoTaskId }: { demoTaskId: string | undefined }): Rea
           </Step>
           <Step number={2} title="Connect your own agent">
             <p className="text-muted">
-              Add an agent and create its key, install <code className="text-ink">haltline-guard</code>, and wrap a
-              tool. A new tool is denied until you admit it, in one step, under{" "}
+              Add an agent, and put its key in <code className="text-ink">HALTLINE_KEY</code>. Install the guard as{" "}
+              <code className="text-ink">docs/guard.md</code> describes, and wrap a tool. A new tool is denied until you
+              admit it, in one step, under{" "}
               <Link href="/tools" className="link text-ink">
                 Tools
               </Link>

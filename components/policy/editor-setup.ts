@@ -37,6 +37,6 @@ export const editorSetup: Extension = [
   yaml(),
   syntaxHighlighting(highlighting),
   theme,
-  EditorView.lineWrapping,
+
   EditorView.contentAttributes.of({ "aria-label": "Policy", tabindex: "0" }),
 ];

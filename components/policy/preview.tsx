@@ -15,7 +15,7 @@ import type { Preview as Comparison } from "@/lib/contracts/policy-api";
 
 const PER_PAGE = 50;
 
-function Differences({ compared, changes }: Comparison): ReactNode {
+function Differences({ compared, changes, leftOut }: Comparison): ReactNode {
   const [page, setPage] = useState(0);
   return (
     <>
@@ -23,6 +23,9 @@ function Differences({ compared, changes }: Comparison): ReactNode {
         role="status"
         className="font-medium"
       >{`${changes.length} of ${count(compared, "recent call")} would be decided differently.`}</p>
+      {leftOut > 0 && (
+        <Notice tone="hold">{`Left out as too large to replay: ${count(leftOut, "recent task")}.`}</Notice>
+      )}
       <Pager unit="calls" total={changes.length} perPage={PER_PAGE} page={page} onPage={setPage} />
       {changes
         .slice(page * PER_PAGE, (page + 1) * PER_PAGE)

@@ -2,7 +2,7 @@ import { type ReactNode, useDeferredValue, useState } from "react";
 import { useMay } from "@/components/api/queries";
 import { Literal } from "@/components/text/literal";
 import { Notice } from "@/components/ui/notice";
-import { Pane } from "@/components/ui/section";
+import { Pane } from "@/components/ui/pane";
 import type { PolicyView } from "@/lib/contracts/policy-api";
 import { Diff } from "./diff";
 import type { Draft } from "./draft";

@@ -52,7 +52,7 @@ function Explanation({ trial }: { trial: Trial }): ReactNode {
             <li key={index} className="grid grid-cols-[4rem_minmax(0,1fr)] justify-items-start gap-2 px-2.5 py-1.5">
               <Badge tone={OUTCOMES[outcome]}>{outcome}</Badge>
               <p>
-                <b className="font-medium capitalize">{check}</b>{" "}
+                <b className="font-medium capitalize">{check}:</b>{" "}
                 <span className="text-muted">
                   <Literal text={detail} />
                 </span>

@@ -9,7 +9,8 @@ import { DialogButton } from "@/components/ui/dialog-button";
 import type { Fields } from "@/components/ui/form";
 import { fullTime } from "@/components/ui/format";
 import { Pending } from "@/components/ui/pending";
-import { Pane, Section } from "@/components/ui/section";
+import { Pane } from "@/components/ui/pane";
+import { Section } from "@/components/ui/section";
 import type { PolicyView } from "@/lib/contracts/policy-api";
 import { Diff } from "./diff";
 

@@ -40,7 +40,7 @@ export function Sidebar({ me, waiting, connection }: { me: Me; waiting: number; 
       </div>
       <nav
         aria-label="Pages"
-        className="flex gap-0.5 max-md:order-last max-md:w-full max-md:justify-between max-md:overflow-x-auto md:flex-1 md:flex-col"
+        className="flex md:gap-0.5 max-md:order-last max-md:w-full max-md:justify-between max-md:overflow-x-auto md:flex-1 md:flex-col"
       >
         {PAGES.filter(({ needs }) => roleMay(me.role, needs)).map(({ href, name, Icon }) => (
           <Link

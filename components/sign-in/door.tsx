@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useSyncExternalStore } from "react";
 import { Logo } from "@/components/shell/logo";
 import { Button } from "@/components/ui/button";
 import { Field, type Fields, onFields } from "@/components/ui/form";
@@ -14,21 +14,29 @@ interface Props {
   children: ReactNode;
 }
 
+const never = (): (() => void) => () => {};
+
 /** The frame of the pages that come before the console. */
 export function Door({ title, lead, action, submit, footer, children }: Props): ReactNode {
   const { mutate, error, isPending, isSuccess } = useMutation({ mutationFn: submit });
+  // Until the scripts have loaded, a submit would be the browser's own and would lose what was typed.
+  const ready = useSyncExternalStore(
+    never,
+    () => true,
+    () => false,
+  );
   return (
     <main className="grid min-h-dvh place-items-center bg-panel p-4">
       <title>{`${title} · Haltline`}</title>
       <div className="grid w-full max-w-sm gap-5">
         <Logo />
-        {/* POST, so that a submit before the scripts have loaded puts no password in the address. */}
+
         <form method="post" onSubmit={onFields(mutate)} className="card grid gap-4 p-6">
           <h1 className="text-lg font-semibold">{title}</h1>
           {lead}
           {children}
           <ErrorNotice error={error} />
-          <Button type="submit" look="primary" disabled={isPending || isSuccess}>
+          <Button type="submit" look="primary" disabled={!ready || isPending || isSuccess}>
             {action}
           </Button>
         </form>

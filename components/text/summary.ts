@@ -20,5 +20,5 @@ export function summarise(args: JsonObject): string {
     if (parts.length === 6) return `${parts.join(", ")}, …`;
     parts.push(`${clip(name, 30)}: ${brief(args[name] as Json)}`);
   }
-  return parts.join(", ");
+  return parts.join(", ") || "no arguments";
 }

@@ -15,7 +15,7 @@ import { editsFor, type Settings, settingsOf } from "./settings";
 import { setTargets, TargetsField, TIER_MEANINGS } from "./tier-fields";
 
 export const COLUMNS =
-  "grid grid-cols-4 items-center gap-x-2 gap-y-1 px-4 lg:grid-cols-[minmax(0,1fr)_7rem_6rem_6rem_6rem]";
+  "grid grid-cols-[6.75rem_1fr_1fr_1fr] items-center gap-x-2 gap-y-1 px-4 lg:grid-cols-[minmax(0,1fr)_7rem_6rem_6rem_6rem]";
 export const HEADINGS: Record<keyof Settings, string> = {
   tier: "Tier",
   maxAttempts: "Attempt cap",

@@ -77,13 +77,13 @@ export function Tools(): ReactNode {
             setSearch(target.value);
             setUrlParams({ q: target.value });
           }}
-          className="control w-36! md:w-48!"
+          className="control w-28! md:w-48!"
         />
         <UrlFilter name="tier" label="Tier" values={TIERS} />
         {mayEdit && policy && (
           <DialogButton look="primary" dialog={(close) => <AddTool policy={policy} onClose={close} />}>
             <Plus size={14} />
-            Add tool
+            <span className="max-sm:sr-only">Add tool</span>
           </DialogButton>
         )}
       </PageHeader>

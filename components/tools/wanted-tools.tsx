@@ -12,7 +12,7 @@ import { FormDialog } from "@/components/ui/dialog";
 import type { Fields } from "@/components/ui/form";
 import { count } from "@/components/ui/format";
 import { NamePicker } from "@/components/ui/name-picker";
-import { Pane } from "@/components/ui/section";
+import { Pane } from "@/components/ui/pane";
 import { Ago } from "@/components/ui/time";
 import type { Page } from "@/lib/contracts/common";
 import type { WantedTool } from "@/lib/contracts/policy-api";

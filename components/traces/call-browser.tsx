@@ -50,7 +50,7 @@ function CallRow({
         <StateBadge state={call.state} />
       </span>
       <span className="min-w-0 flex-1">
-        <span className="flex items-center gap-2 overflow-hidden text-xs leading-5">
+        <span className="flex flex-wrap items-center gap-x-2 text-xs leading-5">
           {call.taskId !== call.rootTaskId && (
             <CornerDownRight size={12} role="img" aria-label="in a sub-task" className="shrink-0 text-muted" />
           )}
@@ -58,7 +58,7 @@ function CallRow({
             <Inline text={call.tool} />
           </span>
           {(showAgent || call.taskId !== call.rootTaskId) && (
-            <span className="shrink-9 truncate text-muted">
+            <span className="shrink-9 truncate text-muted @max-md:sr-only">
               <Inline text={call.agent} />
             </span>
           )}

@@ -4,7 +4,7 @@ import { JsonView } from "@/components/text/json-view";
 import { Inline, Literal } from "@/components/text/literal";
 import { Pager } from "@/components/text/pager";
 import { count, fullTime } from "@/components/ui/format";
-import { Pane } from "@/components/ui/section";
+import { Pane } from "@/components/ui/pane";
 import { Ago } from "@/components/ui/time";
 import type { TaskDetail, TaskView } from "@/lib/contracts/tasks";
 import { VerdictCounts } from "./verdict-counts";

@@ -25,7 +25,7 @@ function Stretch({ from, to, className }: { from: number; to: number; className:
 export function Timing({ call, bar }: { call: CallView; bar: Bar }): ReactNode {
   return (
     <span className="grid w-28 shrink-0 grid-cols-1 gap-1 @max-sm:hidden @2xl:w-56">
-      <span aria-hidden className="relative mr-1 h-1.5">
+      <span aria-hidden className="relative mr-1 h-1.5 rounded-xs bg-hover">
         {call.quorum > 0 && (
           <Stretch from={bar.asked} to={bar.answered} className="top-0.5 border-t-2 border-dotted border-hold" />
         )}

@@ -19,20 +19,3 @@ export function Section({
     </div>
   );
 }
-
-/** A part of the page that scrolls by itself, and so must take the keyboard's focus. */
-export function Pane({
-  label,
-  className = "",
-  children,
-}: {
-  label: string;
-  className?: string;
-  children: ReactNode;
-}): ReactNode {
-  return (
-    <section aria-label={label} tabIndex={0} className={`relative min-h-0 min-w-0 overflow-auto ${className}`}>
-      {children}
-    </section>
-  );
-}

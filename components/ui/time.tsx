@@ -15,7 +15,7 @@ export function Ago({ time }: { time: Time }): ReactNode {
 }
 
 export function Countdown({ until }: { until: Time }): ReactNode {
-  const seconds = useClock((nowMs) => Math.max(0, Math.ceil((Date.parse(until) - nowMs) / 1000)));
+  const seconds = useClock((nowMs) => Math.max(0, Math.round((Date.parse(until) - nowMs) / 1000)));
   return (
     <span
       role="timer"

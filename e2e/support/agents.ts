@@ -34,6 +34,8 @@ export async function ask(
 
 export const outcomeOf = async (...call: Parameters<typeof ask>) => (await ask(...call)).outcome;
 
+const keys = new Map<string, string>();
+
 /** Starts tasks, and ends them after the test so that the next one finds an empty inbox. */
 export class Agents {
   private readonly tasks: Task[] = [];
@@ -41,7 +43,8 @@ export class Agents {
   constructor(private readonly server: Server) {}
 
   async start(agent = "support", options: TaskOptions = {}) {
-    const { key } = await this.server.api<NewKey>("POST", `/v1/agents/${agent}/keys`, {});
+    const key = keys.get(agent) ?? (await this.server.api<NewKey>("POST", `/v1/agents/${agent}/keys`, {})).key;
+    keys.set(agent, key);
     const task = await createGuard({ url: this.server.url, key }).startTask({ goal: "Answer ticket T-1", ...options });
     this.tasks.push(task);
     return task;

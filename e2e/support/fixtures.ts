@@ -36,6 +36,7 @@ interface TestFixtures {
 
 export const test = base.extend<TestFixtures, { server: Server; sessions: Record<Role, Cookies> }>({
   server: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
     async ({}, provide) => {
       const server = Server.withAdminToken();
       try {

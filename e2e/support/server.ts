@@ -34,7 +34,9 @@ export class Server {
     const args = [CLI, "serve", "--port", new URL(this.url).port, "--data", this.data];
     this.child = spawn(process.execPath, args, { env: this.env, stdio: ["ignore", "pipe", "inherit"] });
     this.child.stdout?.on("data", (chunk) => (this.output += String(chunk)));
-    await expect.poll(() => this.output, { timeout: 30_000, intervals: [100] }).toContain("is running at");
+    this.child.on("exit", (code, signal) => (this.output += `Exited with ${code ?? signal}`));
+    await expect.poll(() => this.output, { timeout: 60_000, intervals: [100] }).toMatch(/is running at|Exited/);
+    expect(this.output).toContain("is running at");
   }
 
   async kill() {
