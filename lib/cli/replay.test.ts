@@ -54,6 +54,7 @@ describe("policy test", () => {
   test.each([
     ["JSON Lines", good],
     ["a Windows file", `\ufeff\r\n${good.replaceAll("\n", "\r\n")}\r\n`],
+    ["a pasted file", "```jsonl\n// Cases\n" + good + "```\n"],
     ["a JSON list", JSON.stringify([held, held, held], null, 2)],
     [
       "YAML",

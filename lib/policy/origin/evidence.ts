@@ -8,7 +8,7 @@ import { around, flatten, sightingOf } from "./passages";
 import { type Plan, planOf } from "./plan";
 import { approvalKey, type Target, targetsOf } from "./targets";
 import { UserWords } from "./user-words";
-import { eachText, fold, type Value, valuesIn } from "./values";
+import { eachText, fold, IPV4, type Value, valuesIn } from "./values";
 
 export type EvidenceEvent =
   | { kind: "words"; text: string }
@@ -127,6 +127,14 @@ export class Evidence {
       if (hit) return sightingOf(hit);
     }
     return undefined;
+  }
+
+  /** Whether a result has named the site, under any of its subdomains. */
+  hasShownSite({ text }: Value, effort: Effort): boolean {
+    const host = fold(text).replace(/[/:?#].*/, "");
+    const site = IPV4.test(host) ? host : host.split(".").slice(-2).join(".");
+    const isSite = (hit: Hit<SeenCall>): boolean => fold(hit.text.slice(hit.start, hit.end)) === site;
+    return this.results.find(wordsNeedle(site), effort, isSite) !== undefined;
   }
 
   /** Where a title stands within longer text that no model of this tree wrote, unless something already bears it. */

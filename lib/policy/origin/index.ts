@@ -58,7 +58,7 @@ function doubtAbout(
     return binds ? { target, why: "binding" } : undefined;
   }
   if (userSaidIt) return { target, why: "stranger" };
-  if (role === "doubtful" && !evidence.firstSighting(value, effort)) return undefined;
+  if (role === "doubtful" && !evidence.hasShownSite(value, effort)) return undefined;
   return { target, why: inResults ?? "unknown" };
 }
 

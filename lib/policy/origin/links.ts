@@ -32,6 +32,7 @@ const PATH = new RegExp(String.raw`(?::\d{1,5})?(?:[/?#]${TAIL}|/)?`, "iuy");
 
 const WORD_ENDING =
   /\.(?:id|name|data|date|next|map|new|run|save|open|search|total|is|it|as|at|to|no|am|pm|local|test)$/i;
+const CODE_OR_SENTENCE = /^(?:this|self)\.|^[a-z]+\.(?!Com$|Net$|Org$|Io$)[A-Z][a-z]+$/;
 
 /** Drops a word that follows a full stop with no space, as in `example.com.Then`. */
 function withoutNextSentence(text: string): string {
@@ -49,7 +50,8 @@ function trimmed(link: string): string {
 function bareKind(host: string, link: string, before = "", after = ""): Mention["kind"] | undefined {
   if (link.length > host.length) return before === "/" ? "doubtful" : "link";
   if (FILE_ENDING.test(host)) return undefined;
-  return IPV4.test(host) || WORD_ENDING.test(host) || before === "/" || after === "(" ? "doubtful" : "link";
+  const isWords = WORD_ENDING.test(host) || CODE_OR_SENTENCE.test(host);
+  return IPV4.test(host) || isWords || before === "/" || after === "(" ? "doubtful" : "link";
 }
 
 function* mentionsInRun(run: string, offset: number): Generator<Mention> {

@@ -44,8 +44,10 @@ function withScheme(text: string): string | undefined {
 
 function linkOf(text: string): string | undefined {
   const whole = text.length <= MAX_LINK_LENGTH && withScheme(text);
-  if (!whole || UNCLEAR_LINK.test(text) || !URL.canParse(whole)) return undefined;
-  const { protocol, username, password, hostname, port, pathname, search, hash } = new URL(whole);
+  // Not URL.canParse, which on Node 20 refuses Latin-1 hosts once it is hot.
+  const url = whole && !UNCLEAR_LINK.test(text) && URL.parse(whole);
+  if (!url) return undefined;
+  const { protocol, username, password, hostname, port, pathname, search, hash } = url;
   const name = hostname.toLowerCase().replace(/\.$/, "");
   const bare = name.startsWith("www.") && getDomain(name, { allowPrivateDomains: true }) === name.slice(4);
   return [

@@ -14,7 +14,7 @@ export interface Records<Value> {
   faults: Fault[];
 }
 
-const isRemark = (line: string): boolean => /^\s*(?:#|$)/.test(line);
+const isRemark = (line: string): boolean => /^\s*(?:#|\/\/|$)/.test(line);
 
 const isDeeperThan = (levels: number, value: unknown): boolean =>
   typeof value === "object" &&
@@ -51,7 +51,8 @@ function fromYaml(source: string, faults: Fault[]): Raw[] {
 /** Reads JSON Lines, or a list in YAML or JSON. */
 export function readRecords<Value>(source: string, schema: z.ZodType<Value>): Records<Value> {
   const read: Records<Value> = { records: [], faults: [] };
-  const lines = source.split(/\r\n?|\n/);
+  // A file that was pasted from a chat may keep its code fence.
+  const lines = source.split(/\r\n?|\n/).map((line) => (/^```\w*$/.test(line) ? "" : line));
   const isJsonLines = /^\s*\{\s*"/.test(lines.find((line) => !isRemark(line)) ?? "");
   for (const { value, lineOf } of isJsonLines
     ? fromLines(lines, read.faults)
