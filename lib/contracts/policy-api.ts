@@ -91,6 +91,8 @@ export interface Trial {
 export interface Preview {
   /** How many recent calls were judged under both the policy in force and the draft. */
   compared: number;
+  /** Recent task trees that were too large to replay. */
+  leftOut: number;
   changes: {
     callId: string;
     rootTaskId: string;

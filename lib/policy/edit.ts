@@ -5,8 +5,6 @@ import { formatPath } from "@/lib/contracts/faults";
 import type { PolicyEdit } from "@/lib/contracts/policy-api";
 import { parseYaml, PolicyError } from "./yaml";
 
-const FORMAT = { lineWidth: 0 } as const;
-
 function valueAt(root: unknown, path: readonly string[]): Json | undefined {
   let value = root as Json | undefined;
   for (const key of path) value = isJsonObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
@@ -89,10 +87,19 @@ function changesNothing(before: unknown, edit: PolicyEdit): boolean {
   return (Array.isArray(present) && present.includes(edit.value)) === (edit.op === "include");
 }
 
+/** The library respaces every line, which would bury the one change in a version's diff. */
+function withOldSpacing(edited: string, source: string): string {
+  const bare = (line: string): string => `${line.search(/\S/)} ${line.replace(/\s/g, "")}`;
+  const oldLines = new Map(source.split(/\r?\n/).map((line) => [bare(line), line]));
+  const restored = edited.replace(/^.*$/gm, (line) => oldLines.get(bare(line)) ?? line);
+  // Spaces can matter, as inside a text.
+  return isDeepStrictEqual(parseYaml(restored).value, parseYaml(edited).value) ? restored : edited;
+}
+
 /** Changes a policy's text in the given places alone, and keeps its comments. */
 export function editPolicy(source: string, edits: readonly PolicyEdit[]): string {
   const { document, value } = parseYaml(source);
   if (edits.every((edit) => changesNothing(value, edit))) return source;
   for (const edit of edits) apply(document, edit);
-  return document.toString(FORMAT);
+  return withOldSpacing(document.toString({ lineWidth: 0, flowCollectionPadding: !/\[\S/.test(source) }), source);
 }

@@ -1,8 +1,22 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import {
+  type Document,
+  isAlias,
+  isCollection,
+  isMap,
+  isNode,
+  isPair,
+  type Node,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+} from "yaml";
 import type { Fault } from "@/lib/contracts/common";
 import { describeFault, formatPath, type Path } from "@/lib/contracts/faults";
 
 const SHOWN_FAULTS = 100;
+const MAX_VALUES = 2_000_000;
 
 export class PolicyError extends Error {
   readonly faults: Fault[];
@@ -37,6 +51,22 @@ function offsetOf(document: Document, path: Path): number {
   return offset;
 }
 
+function expandedSize(node: unknown, targets: Map<unknown, Node | undefined>, sizes: Map<unknown, number>): number {
+  const sizeOf = (part: unknown): number => expandedSize(part, targets, sizes);
+  if (isAlias(node)) return sizeOf(targets.get(node));
+  if (isPair(node)) return sizeOf(node.key) + sizeOf(node.value);
+  if (!isCollection(node)) return 1;
+  if (!sizes.has(node)) {
+    // What an alias inside its own anchor finds.
+    sizes.set(node, Infinity);
+    sizes.set(
+      node,
+      (node.items as unknown[]).reduce<number>((sum, item) => sum + sizeOf(item), 1),
+    );
+  }
+  return sizes.get(node) as number;
+}
+
 export function parseYaml(source: string): ParsedYaml {
   const lineCounter = new LineCounter();
   const at = (offset: number, message: string, path = ""): Fault => {
@@ -58,7 +88,8 @@ export function parseYaml(source: string): ParsedYaml {
   );
   if (faults.length > 0) throw new PolicyError(faults);
 
-  const anchors = new Set<string>();
+  const anchors = new Map<string, Node>();
+  const targets = new Map<unknown, Node | undefined>();
   visit(document, {
     Node(_, node) {
       if (isAlias(node) && !anchors.has(node.source)) {
@@ -66,7 +97,8 @@ export function parseYaml(source: string): ParsedYaml {
           at(node.range?.[0] ?? 0, `no anchor &${node.source} comes before this; put a pattern with * in quotes`),
         );
       }
-      if (node.anchor) anchors.add(node.anchor);
+      if (isAlias(node)) targets.set(node, anchors.get(node.source));
+      if (node.anchor) anchors.set(node.anchor, node);
       if (!isMap(node)) return;
       const seen = new Set<string>();
       for (const { key } of node.items) {
@@ -80,12 +112,16 @@ export function parseYaml(source: string): ParsedYaml {
   });
   if (faults.length > 0) throw new PolicyError(faults);
 
+  // The library's own limit on aliases takes exponential time to reach.
+  if (expandedSize(document.contents, targets, new Map()) > MAX_VALUES) {
+    throw new PolicyError([
+      at(0, `its anchors cannot be expanded: they form a loop, or more than ${MAX_VALUES} values`),
+    ]);
+  }
   try {
-    const value: unknown = document.toJS({ maxAliasCount: 10_000 });
-    // An alias inside its own anchor makes a cycle, which only shows when the value is walked.
-    JSON.stringify(value);
+    const value: unknown = document.toJS({ maxAliasCount: -1 });
     return { document, value, faultAt: (path, message) => at(offsetOf(document, path), message, formatPath(path)) };
   } catch (error) {
-    throw new PolicyError([at(0, `its anchors cannot be expanded: ${(error as Error).message.split("\n")[0]}`)]);
+    throw new PolicyError([at(0, (error as Error).message)]);
   }
 }

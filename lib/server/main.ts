@@ -30,6 +30,8 @@ export interface RunningServer {
   /** Given while there is no admin. */
   setupLink?: string;
   services: Services;
+  /** Such as `GET /v1/calls/:id`. */
+  routes: string[];
   close(): Promise<void>;
 }
 
@@ -69,7 +71,8 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
     stops.push(() => app.close());
     const closing = new AbortController();
     const credentials = new Credentials(prisma, settings, keys, () => ledger.nowMs());
-    const route = routesOf(app, credentials);
+    const routes: string[] = [];
+    const route = routesOf(app, credentials, routes);
     const services: Services = {
       settings,
       keys,
@@ -96,7 +99,13 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
       });
     const url = localUrl(settings.host, (app.server.address() as AddressInfo).port);
     const needsAdmin = (await countAdmins(prisma)) === 0;
-    return { url, setupLink: needsAdmin ? setupLink(keys, settings.publicUrl ?? url) : undefined, services, close };
+    return {
+      url,
+      setupLink: needsAdmin ? setupLink(keys, settings.publicUrl ?? url) : undefined,
+      services,
+      routes,
+      close,
+    };
   } catch (error) {
     await close();
     throw error;

@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import type { PersonApi } from "../support/api";
 import { useServer } from "../support/server";
+import { is } from "../support/tally";
 
 const server = useServer(`
 tools:
@@ -20,7 +21,6 @@ beforeAll(async () => {
   [reviewer, second] = [await server.person(), await server.person("admin")];
 });
 
-const is = (verdict: string, code: string) => ({ verdict, reason: { code } });
 const stateOf = async (id: string) => (await server.admin.get(`/v1/calls/${id}`)).state;
 const inbox = async () => (await server.admin.get("/v1/approvals")).items.map(({ id }: { id: string }) => id);
 

@@ -8,48 +8,48 @@ import { digest } from "../tokens";
 
 const CHARGES = table<ChargeRow>("Charge", { key: "text", id: "uuid", before: "text", after: "text" })("id");
 
-/** The sum in a window is `ever` less `beforeWindow`, until the window's oldest charge leaves it. */
-interface Total {
-  ever: bigint;
-  beforeWindow: bigint;
-  goodUntilMs: number;
-}
+const LATEST = 'SELECT after FROM "Charge" WHERE key = given.key ORDER BY id DESC LIMIT 1';
 
-const FOREVER_MS = Number.MAX_SAFE_INTEGER;
+/** All that was ever charged under a key. */
+const sums: Source<bigint> = {
+  async load(client, keys) {
+    const { rows } = await client.query<{ after: string | null }>(
+      `SELECT (${LATEST}) FROM unnest($1::text[]) AS given(key)`,
+      [keys],
+    );
+    return rows.map(({ after }) => BigInt(after ?? 0));
+  },
+};
 
-const totals: Source<Total> = {
+/** What was charged before a window, by key and the window's length. New charges do not change it; time does. */
+const sumsBefore: Source<{ sum: bigint; goodUntilMs: number }> = {
   async load(client, keys, nowMs) {
     const windows = keys.map((key) => Number(key.split(" ")[1]));
-    const { rows } = await client.query<{ after: string | null; before: string | null; id: string | null }>(
-      `SELECT (SELECT after FROM "Charge" WHERE key = given.key ORDER BY id DESC LIMIT 1), oldest.before, oldest.id
+    const { rows } = await client.query<{ sum: string | null; id: string | null }>(
+      `SELECT coalesce(oldest.before, (${LATEST})) AS sum, oldest.id
        FROM unnest($1::text[], $2::uuid[]) WITH ORDINALITY AS given(key, start, place)
        LEFT JOIN LATERAL (SELECT * FROM "Charge" WHERE key = given.key AND id >= start ORDER BY id LIMIT 1) oldest ON true
        ORDER BY place`,
       [keys.map((key) => key.split(" ")[0]), windows.map((withinMs) => firstIdAt(nowMs - withinMs + 1))],
     );
-    return rows.map(({ after, before, id }, index) => ({
-      ever: BigInt(after ?? 0),
-      beforeWindow: BigInt(before ?? after ?? 0),
-      goodUntilMs: id ? timeOfId(id) + (windows[index] as number) : Infinity,
+    return rows.map(({ sum, id }, index) => ({
+      sum: BigInt(sum ?? 0),
+      goodUntilMs: (id ? timeOfId(id) : nowMs) + (windows[index] as number),
     }));
   },
-  isStale: (total, nowMs) => total.goodUntilMs <= nowMs,
+  isStale: ({ goodUntilMs }, nowMs) => goodUntilMs <= nowMs,
 };
 
-export function totalOf(turn: Turn, key: string, withinMs = FOREVER_MS): bigint {
-  const { ever, beforeWindow } = turn.get(totals, `${digest(key)} ${withinMs}`);
-  return ever - beforeWindow;
+export function totalOf(turn: Turn, key: string, withinMs: number | undefined): bigint {
+  const stored = digest(key);
+  return turn.get(sums, stored) - (withinMs === undefined ? 0n : turn.get(sumsBefore, `${stored} ${withinMs}`).sum);
 }
 
 export function charge(turn: Turn, charges: readonly Charge[]): void {
-  for (const { key, amount, withinMs = FOREVER_MS } of charges) {
+  for (const { key, amount } of charges) {
     const stored = digest(key);
-    const { ever, beforeWindow, goodUntilMs } = turn.get(totals, `${stored} ${withinMs}`);
-    turn.insert(CHARGES, { key: stored, id: turn.newId(), before: String(ever), after: String(ever + amount) });
-    turn.set(totals, `${stored} ${withinMs}`, {
-      ever: ever + amount,
-      beforeWindow,
-      goodUntilMs: Math.min(goodUntilMs, turn.nowMs + withinMs),
-    });
+    const before = turn.get(sums, stored);
+    turn.insert(CHARGES, { key: stored, id: turn.newId(), before: String(before), after: String(before + amount) });
+    turn.set(sums, stored, before + amount);
   }
 }

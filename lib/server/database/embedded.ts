@@ -6,7 +6,7 @@ import { packagePath } from "../package-path";
 import type { WorkerRequest } from "./embedded-worker";
 
 const startWorker = (directory: string, createOnly: boolean): Worker =>
-  new Worker(packagePath("dist", "embedded-worker.js"), { workerData: { directory, createOnly }, execArgv: [] });
+  new Worker(packagePath("dist", "embedded-worker.js"), { workerData: { directory, createOnly } });
 
 /** What `pg` takes for a socket. It speaks the wire protocol with the worker. */
 class WorkerStream extends Duplex {

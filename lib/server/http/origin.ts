@@ -8,5 +8,5 @@ export function isCrossOrigin(headers: IncomingHttpHeaders, publicUrl: string | 
   const { origin, host, "sec-fetch-site": site } = headers;
   if (site !== undefined && site !== "same-origin" && site !== "none") return true;
   if (origin === undefined || origin === publicUrl) return false;
-  return !URL.canParse(origin) || new URL(origin).host !== host;
+  return URL.parse(origin)?.host !== host;
 }

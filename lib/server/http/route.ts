@@ -58,8 +58,9 @@ function idOf({ params }: FastifyRequest): string {
 }
 
 /** Every route reads permit, parse, handle. The caller is checked before the body is read. */
-export function routesOf(app: FastifyInstance, credentials: Credentials): AddRoute {
+export function routesOf(app: FastifyInstance, credentials: Credentials, added: string[]): AddRoute {
   return ({ method, url, needs, body, query, maxBytes = LIMITS.bodyBytes, read = readExactJson }, handle) => {
+    added.push(`${method} ${url}`);
     app.route({
       method,
       url,

@@ -81,7 +81,7 @@ export class Ledger extends EventEmitter<{ committed: [entries: readonly Entry[]
         prisma,
         now,
         newId: idMaker(row.nowMs, before.length),
-        record: (entry) => entries.push(entry),
+        record: (entry) => void entries.push(entry),
       });
       if (entries.length === 0) return changed;
       const { head, bytes } = extend(before, now, entries);

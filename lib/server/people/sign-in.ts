@@ -28,7 +28,8 @@ export async function signIn(
       !matches ||
       !(await prisma.person.count({ where: { id: person.id, passwordHash: person.passwordHash } }))
     ) {
-      return record({ type: "person.signInFailed", person: person?.id });
+      record({ type: "person.signInFailed", person: person?.id });
+      return undefined;
     }
     const { token, hash } = newToken("person");
     const expiresAt = new Date(now.getTime() + LIFETIME_SECONDS[through] * 1000);
