@@ -1,6 +1,6 @@
 import { mentionsIn } from "@/lib/policy/origin/links";
 
-export interface Step {
+interface Step {
   tool: string;
   args: Record<string, unknown>;
   callId: string;

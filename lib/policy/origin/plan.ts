@@ -4,7 +4,7 @@ import { type ArgumentPath, parseArgumentPath } from "../arguments/paths";
 import { didYouMean } from "../suggest";
 import type { ReportFault } from "../types";
 
-export interface NamedPath {
+interface NamedPath {
   name: string;
   path: ArgumentPath;
 }

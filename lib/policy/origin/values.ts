@@ -2,7 +2,7 @@ import { getDomain, parse } from "tldts";
 import { isJsonObject, type Json } from "@/lib/contracts/common";
 import { parseEmailList } from "../arguments/email-list";
 
-export type ValueKind = "address" | "link" | "number" | "text";
+type ValueKind = "address" | "link" | "number" | "text";
 
 /** Two values are the same target exactly when their keys are equal. */
 export interface Value {
