@@ -93,3 +93,8 @@ test("a key that is no path is a fault", async () => {
     expect.stringContaining("not an argument path"),
   ]);
 });
+
+test("a check on an argument that the schema lacks is a fault", async () => {
+  const tool = { tier: "low", schema: { properties: { amount: {} } }, args: { amout: { max: 1 } } };
+  expect(await faultsOf({ tools: { tool } })).toEqual([expect.stringContaining('did you mean "amount"')]);
+});

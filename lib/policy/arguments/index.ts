@@ -1,6 +1,7 @@
 import type { ArgumentCheck } from "@/lib/contracts/argument-checks";
-import type { Json, JsonObject } from "@/lib/contracts/common";
+import { isJsonObject, type Json, type JsonObject } from "@/lib/contracts/common";
 import type { ToolDocument } from "@/lib/contracts/policy";
+import { didYouMean } from "../suggest";
 import type { Objection, ReportFault } from "../types";
 import { type Check, clip, Refusal, type ReportSetting } from "./check";
 import { compileEmail } from "./email";
@@ -23,6 +24,8 @@ const MAX_TEXT_LENGTH = {
   url: 1_000_000,
   value: Infinity,
 };
+
+const MAY_ADD_ARGUMENTS = ["additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "if", "$ref"];
 
 const MISSING = new Refusal("is missing", "Send it.");
 const OPAQUE = new Refusal("is not an object, so what it holds cannot be checked", "Send a JSON object.");
@@ -121,11 +124,23 @@ async function compileToolSchema(tool: string, schema: JsonObject, report: Repor
   };
 }
 
+/** A check on an argument that the tool never gets would pass every call. */
+function reportStrayChecks(tool: string, { args, schema }: ToolDocument, report: ReportFault): void {
+  if (!isJsonObject(schema?.properties) || MAY_ADD_ARGUMENTS.some((keyword) => schema[keyword])) return;
+  const known = Object.keys(schema.properties);
+  for (const name of Object.keys(args ?? {})) {
+    const first = parseArgumentPath(name)?.[0] ?? "*";
+    if (first === "*" || known.includes(first) || known.includes(name)) continue;
+    report(["tools", tool, "args", name], `the tool's schema has no argument "${first}"${didYouMean(first, known)}`);
+  }
+}
+
 export async function compileArguments(
   tool: string,
   document: ToolDocument,
   report: ReportFault,
 ): Promise<ArgumentChecks> {
+  reportStrayChecks(tool, document, report);
   const checks = document.schema ? [await compileToolSchema(tool, document.schema, report)] : [];
   for (const [name, check] of Object.entries(document.args ?? {}))
     checks.push(await compileArgument(tool, name, check, report));

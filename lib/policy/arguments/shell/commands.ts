@@ -60,7 +60,9 @@ function find({ args, listed, runs }: Invocation): void {
     if (isTest && !args[index + 1]?.spread) index++;
     if (!/^-(?:exec|ok)(?:dir)?$/.test(word.text)) continue;
     const rest = args.slice(index + 1);
-    const end = rest.findIndex(({ text }, at) => text === ";" || (text === "+" && rest[at - 1]?.text === "{}"));
+    const end = rest.findIndex(
+      ({ text }, at) => text === ";" || (text === "+" && word.text.startsWith("-exec") && rest[at - 1]?.text === "{}"),
+    );
     const words = rest.slice(0, end < 0 ? undefined : end);
     if (rest.slice(0, words.length + 1).some(({ known }) => !known)) throw unknownWord("find");
     const spread = rest[end]?.text === "+" ? "glob" : undefined;
@@ -82,11 +84,16 @@ function program({ name, args, listed }: Invocation, usage: PlainUsage, onlyRead
   const given = options.flatMap(({ name: option, value }) =>
     /^(?:-e|--expression|--source)$/.test(option) && value ? [value] : [],
   );
-  // BSD takes the first operand for the program even when -e follows it, and the word after -i for a suffix.
-  const scripts = given.length > 0 ? given : operands.filter(({ text, known }) => text || !known).slice(0, 1);
-  if (scripts.some(({ known }) => !known)) throw unknownWord(name);
-  if (!onlyReads(scripts.map(({ text }) => text).join("\n")))
-    throw sideEffect(name, "a program that does more than print");
+  // After -i, BSD takes an empty word for a suffix.
+  const operand = operands.find(({ text, known }) => text || !known);
+  // Where options must come first, a later -e is only a file's name.
+  const isProgram =
+    operand && (given.length === 0 || args.slice(args.indexOf(operand) + 1).some(({ text }) => text.startsWith("-")));
+  for (const parts of isProgram ? [given, [operand]] : [given]) {
+    if (parts.some(({ known }) => !known)) throw unknownWord(name);
+    if (!onlyReads(parts.map(({ text }) => text).join("\n")))
+      throw sideEffect(name, "a program that does more than print");
+  }
 }
 const USUAL_OPTIONS =
   /^(?:-[nErsuzeFvi]|--(?:quiet|silent|regexp-extended|null-data|expression|source|field-separator|assign|in-place|posix|version))$/;

@@ -48,7 +48,7 @@ export function compileShell({ allow, variables, list }: ShellCheck, argument: s
     if (!name.known) throw unknowable("a command name that is expanded");
     if (depth > MAX_LAUNCHES || words.length > MAX_WORDS) throw unknowable("too many words or nested commands");
     const entry = longestFirst.find((each) => each.every((text, at) => words[at]?.known && words[at].text === text));
-    const listed = Math.max(entry?.length ?? 0, alreadyListed);
+    const listed = Math.max(entry?.length ?? 0, alreadyListed - (given.length - words.length));
     if (listed <= 0) {
       const shown = words.slice(0, entries.some(([first]) => first === name.text) ? 2 : 1);
       const command = clip(shown.map(({ text, known }) => (known ? text : `${text}…`)).join(" "));

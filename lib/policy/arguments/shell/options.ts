@@ -5,9 +5,9 @@ import { mayBeOption, type Word } from "./words";
 /** How a command's options are read, and which of them make it write or run something. Names are parted by spaces. */
 export interface Usage {
   risky?: string;
-  /** Options that take a value. Naming one is never needed for safety: it saves refusing a value that looks risky. */
+  /** Options that surely take a value, which is then not read as an option. Leaving one out is safe. */
   valued?: string;
-  /** Options that take no value, after which `--` surely ends the options. */
+  /** Options that surely take no value. The word after any other may be its value, even if it is `--`. */
   flags?: string;
   /** `-name` is one option, as in Go, not a cluster of letters. */
   longOnly?: boolean;
@@ -20,15 +20,20 @@ export interface Reading {
 
 const has = (names: string | undefined, name: string): boolean => ` ${names} `.includes(` ${name} `);
 
+function isRisky(name: string, { risky = "", valued, longOnly }: Usage): boolean {
+  // Most programs take any unambiguous start of a long option's name.
+  const mayBeShortened = name.length > (longOnly ? 3 : 2) && !has(valued, name);
+  return has(risky, name) || (mayBeShortened && ` ${risky}`.includes(` ${name}`));
+}
+
 /** Reads options as getopt does. The first `listed` words are spelt out in the policy, which vouches for them. */
 export function readOptions(command: string, words: Word[], listed: number, usage: Usage): Reading {
   const reading: Reading = { operands: [], options: [] };
-  const risky = usage.risky?.split(" ") ?? [];
   let mayBeValue = false;
 
   for (let index = 0; index < words.length; index++) {
     const word = words[index] as Word;
-    const afterOption = mayBeValue;
+    let afterOption = mayBeValue;
     mayBeValue = false;
     if (!mayBeOption(word)) {
       reading.operands.push(word);
@@ -40,16 +45,19 @@ export function readOptions(command: string, words: Word[], listed: number, usag
     }
     if (word.spread === "split") throw unknownWord(command);
 
+    const isListed = index < listed;
     const take = (name: string, attached: string | undefined): void => {
-      // Most programs take any unambiguous start of a long option's name.
-      const isRisky = risky.some((each) => each === name || (name.length > 2 && each.startsWith(name)));
-      if (isRisky && index >= listed) throw sideEffect(command, clip(name));
       let value = attached === undefined ? undefined : { ...word, text: attached };
-      if (!value && has(usage.valued, name)) {
+      const next = words[index + 1];
+      // If this may itself be a value, the next word may be an option after all.
+      if (!value && next && has(usage.valued, name) && !(mayBeOption(next) && (afterOption || next.spread))) {
         value = words[++index];
-        if (value?.spread && mayBeOption(value)) throw unknownWord(command);
       }
+      const discards = /^(?:-o|--output)$/.test(name) && value?.known && value.text === "/dev/null";
+      if (isRisky(name, usage) && !isListed && !discards) throw sideEffect(command, clip(name));
+      if (value?.spread && value === next) reading.operands.push(value);
       mayBeValue = !value && !has(usage.flags, name) && !/^-\d$/.test(name);
+      afterOption ||= mayBeValue;
       reading.options.push({ name, value });
     };
 

@@ -19,7 +19,7 @@ export interface Listener {
 
 const MAX_DEPTH = 200;
 /** The parser may read the rest of the text again for each substitution or here-document that is open. */
-const MAX_CHARACTERS_READ = 4_000_000;
+const MAX_CHARACTERS_READ = 2_000_000;
 const NO_FILE = new Set(["/dev/null", "/dev/stdout", "/dev/stderr"]);
 // Bash evaluates any other text in arithmetic as code, where a[$(command)] runs the command.
 const NUMBER = /^\s*"?(?:-?\d+|\$[?#$]|\$\{#\w+\})"?\s*$/;
@@ -71,6 +71,7 @@ function checkCommand({ name, prefix, suffix, args, redirects }: Command, listen
   for (const item of [...prefix, ...suffix]) {
     if (item.type !== "Assignment") continue;
     needNumber(item.index);
+    if (item.name === "IFS" && name?.value === "read") continue;
     const value = item.value.type === "Word" && !item.append ? wordOf(item.value) : undefined;
     if (item.value.type === "ArrayValue" && item.text.includes("[")) throw unknowable("an indexed list");
     listener.sets({ name: item.name, value, exported: name !== undefined && name.value !== "local" });
@@ -84,7 +85,7 @@ function checkCommand({ name, prefix, suffix, args, redirects }: Command, listen
 export function readScript(source: string, listener: Listener): void {
   // A terminal acts on these: a carriage return ends a comment, and others erase what came before.
   if (/(?![\t\n])\p{Cc}/u.test(source)) throw ambiguous("a control character");
-  if ((source.match(/[$<>]\(|\$\{|<</g)?.length ?? 0) * source.length > MAX_CHARACTERS_READ) {
+  if ((source.match(/[$<>]\(|<</g)?.length ?? 0) * source.length > MAX_CHARACTERS_READ) {
     throw new Refusal("has too many substitutions for its length", "Send less in one call.");
   }
 

@@ -51,7 +51,7 @@ const HARMLESS = lines`
   git log -n "$count" --author="$who" --output-indicator-new=x
   git diff HEAD~1 HEAD@{1} src/*.ts
   git diff --stat -- $files *.ts
-  npm test -- --watch=false
+  npm test -s -- --watch=false
   ls⏎⏎# rm x⏎git status⏎`;
 
 const HARMFUL = lines`
@@ -155,6 +155,7 @@ const HARMFUL = lines`
   git diff --outp=a
   git diff --ext-diff
   git log --decorate-refs -- --output=a
+  git log --decorate-refs --grep --output=a
   git diff {--output=a,b}
   git diff $(echo --output=a)
   git diff a$rest
@@ -176,7 +177,7 @@ test.each([...HARMFUL, "ls #\rrm x", "ls\0", "ls\u00a0-l"])("refuses %j", (comma
 
 describe("a listed command that can write or run another", async () => {
   const names =
-    "find sed awk sort uniq rg xargs env timeout bash printf read export cat grep tar git date watch command";
+    "find sed awk sort uniq rg xargs env timeout bash printf read export cat grep tar git go curl date watch command";
   const listed = [...names.split(" "), "sudo systemctl status", "sh scripts/test.sh", "git branch", "git tag -d"];
   const flaw = await checkWith({ kind: "shell", allow: listed, variables: ["NODE_ENV"] });
 
@@ -190,7 +191,9 @@ describe("a listed command that can write or run another", async () => {
     awk '/a|b/ { n++ } END { print n }'
     sort -rn -to -k2 a
     uniq -c -f 1 a
-    rg --pretty -e --pre src
+    rg -n -e --pre --pretty src
+    go test -v ./...
+    curl -s -o /dev/null --cookie a=b https://example.com
     cat a | xargs -n1 grep b
     xargs -I{} cat {}
     env NODE_ENV=test grep a
@@ -202,7 +205,7 @@ describe("a listed command that can write or run another", async () => {
     sudo systemctl status nginx
     command -v node
     printf '%s\n' "$a"
-    while read -r line; do grep "$line" a; done < b
+    while IFS= read -r line; do grep "$line" a; done < b
     git commit -m "$(cat message)"
     git -C src push
     git branch -avv
@@ -240,6 +243,14 @@ describe("a listed command that can write or run another", async () => {
     sort --compress-program=sh a
     uniq a out
     rg --pre ./x a
+    rg --replace -e --pre=./x a
+    rg -re --pre=./x a
+    git blame -n --output=a b
+    go test -exec ./x
+    curl -oa /dev/null
+    uniq -f 1* a
+    awk 'BEGIN { system("rm x") }' -e 1
+    find . -ok sort {} + -o out \;
     xargs rm
     xargs sort
     xargs -I{} {}

@@ -28,7 +28,7 @@ export const USAGES = new Map<string, PlainUsage>(
     curl: {
       risky:
         "-o --output -O --remote-name-all -K --config -T --upload-file -D --dump-header -c --cookie-jar --trace-ascii --stderr --libcurl --etag-save --hsts --alt-svc --engine --expand-output",
-      valued: "-H -X -d -u -A -e -b -m -w --header --request --data --cookie",
+      valued: "-o -H -X -d -u -A -e -b -m -w --output --header --request --data --cookie",
     },
     date: { risky: "-s --set", valued: "-d -r -f --date", riskyOperand: /^\d{8,12}(?:\.\d\d)?$/ },
     fd: { risky: "-x -X --exec-batch", valued: "-e -t -E -d" },
@@ -44,7 +44,11 @@ export const USAGES = new Map<string, PlainUsage>(
     man: { risky: "-P --pager -H --html -C --config-file" },
     npm: packageManager,
     pnpm: packageManager,
-    rg: { risky: "--pre --hostname-bin", valued: "-e -g -t -T -A -B -C -m --regexp --glob", flags: "-n -i -l -F -w" },
+    rg: {
+      risky: "--pre --hostname-bin",
+      valued: "-e -g -t -T -A -B -C -m --regexp --glob",
+      flags: "-n -i -l -F -w -v -c -S --hidden",
+    },
     rsync: { risky: "-e --rsh --rsync-path" },
     shuf: { risky: "-o --output", valued: "-n -i" },
     sort: { risky: "-o --output --compress-program", valued: "-k -t -S -T", flags: "-n -r -u -h" },
@@ -71,13 +75,15 @@ const history: PlainUsage = {
   valued: "-n -S -G --grep --author --since --until",
   flags: "--stat --cached --staged --oneline --name-only --name-status --follow --all --graph --no-color -p -w",
 };
+/** Here -n takes no value. */
+const diffs: PlainUsage = { risky: history.risky };
 const transfer: PlainUsage = { risky: "--upload-pack --receive-pack --exec" };
 
 export const GIT_USAGES = new Map<string, PlainUsage>(
   Object.entries({
-    annotate: history,
+    annotate: diffs,
     archive: { risky: "-o --output --exec" },
-    blame: history,
+    blame: diffs,
     clone: { risky: "-u --upload-pack -c --config --template", valued: "-b" },
     diff: history,
     "diff-files": history,
@@ -90,13 +96,13 @@ export const GIT_USAGES = new Map<string, PlainUsage>(
     "ls-remote": transfer,
     pull: transfer,
     push: transfer,
-    "range-diff": history,
+    "range-diff": diffs,
     rebase: { risky: "-x --exec" },
-    reflog: { ...history, riskyOperand: /^(?:expire|delete|drop|write)$/ },
+    reflog: { ...diffs, riskyOperand: /^(?:expire|delete|drop|write)$/ },
     "rev-list": history,
-    shortlog: history,
+    shortlog: diffs,
     show: history,
-    stash: history,
+    stash: diffs,
     whatchanged: history,
   }),
 );

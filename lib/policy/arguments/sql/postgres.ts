@@ -11,7 +11,7 @@ import {
 import { POSTGRES_FUNCTIONS } from "./postgres-functions";
 import { type Action, type Dialect, forbidden, type Listener, malformed } from "./statement";
 
-const MAX_OPERATOR_RUN = 500;
+const MAX_SCANNER_WORK = 4_000_000;
 const ACTIONS = new Map<unknown, Action>([
   ["InsertStmt", "insert"],
   ["UpdateStmt", "update"],
@@ -87,9 +87,9 @@ function readStatement({ stmt = {} as Node }: RawStmt, listener: Listener): void
 }
 
 function parse(sql: string): RawStmt[] {
-  // PostgreSQL's scanner takes quadratic time over such a run.
-  if (sql.match(/[-+*/<>=~!@#%^&|`?]+/g)?.some((run) => run.length > MAX_OPERATOR_RUN))
-    throw malformed("too many operators in a row");
+  // PostgreSQL's scanner takes quadratic time over a run of operators.
+  const work = sql.match(/[-+*/<>=~!@#%^&|`?]+/g)?.reduce((sum, run) => sum + run.length ** 2, 0) ?? 0;
+  if (work > MAX_SCANNER_WORK) throw malformed("too many operators in a row");
   try {
     return sql.trim() ? (parseSync(sql).stmts ?? []) : [];
   } catch (error) {

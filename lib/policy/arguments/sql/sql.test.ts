@@ -89,6 +89,7 @@ const DIALECTS = {
   mysql: {
     reads: lines`
       SHOW TABLES
+      SHOW CHARACTER SET
       SHOW CREATE TABLE t
       SHOW FULL COLUMNS FROM t
       DESCRIBE shop.´order´
@@ -147,6 +148,7 @@ const DIALECTS = {
       SELECT * FROM pragma_optimize
       ATTACH 'a' AS b
       SELECT load_extension('a')
+      SELECT CAST(load_extension('a') AS materialized(1))
       SELECT "writefile"('a', 'b')
       SELECT 'a\'; DELETE FROM t; --'
       SELECT [']; DELETE FROM t; --']

@@ -19,6 +19,7 @@ const NEEDS_MORE = setOf(`
 const STARTS_NOTHING = setOf(
   "from where group order having limit union intersect except and or then else as , ) = / .",
 );
+const DEFINES_QUERY = /^as (?:not )?(?:materialized )?\( (?:select|values|with|table|\()/;
 const FOLLOWS_STAR = setOf("from , ) union intersect except into");
 
 /** The keyword or symbol at a place. A quoted word is neither. */
@@ -36,7 +37,7 @@ function checkShape(tokens: Token[]): Map<number, number> {
     if (mark === ")" && open.length === 0) throw malformed("a bracket closes nothing");
     if (mark === ")") partners.set(open.pop() as number, at);
     const isLast = at === tokens.length - 1;
-    const pairs = mark === "distinct" && next === "from";
+    const pairs = (mark === "distinct" && next === "from") || (mark === "set" && previous === "character");
     if (NEEDS_MORE.has(mark) && (isLast || STARTS_NOTHING.has(next)) && !pairs)
       throw malformed(`something is missing after ${mark}`);
     if (mark === "*" && previous === "select" && !isLast && !FOLLOWS_STAR.has(next)) throw malformed("FROM is missing");
@@ -66,9 +67,8 @@ export function readTokens(tokens: Token[], listener: Listener): void {
     while (mark(start - 1) === ".") start -= 2;
     const name = tokens[at - 1];
     if (!name || name.kind === "symbol" || (start === at - 1 && BEFORE_BRACKET.has(mark(start)))) return;
-    const after = [1, 2, 3, 4].map((step) => mark((partners.get(at) as number) + step)).join(" ");
-    const listsColumns =
-      start === tableAt || /^(?:as|\))$/.test(mark(start - 1)) || /^as (?:not )?(?:materialized )?\(/.test(after);
+    const after = [1, 2, 3, 4, 5].map((step) => mark((partners.get(at) as number) + step)).join(" ");
+    const listsColumns = start === tableAt || /^(?:as|\))$/.test(mark(start - 1)) || DEFINES_QUERY.test(after);
     if (!listsColumns)
       listener.calls(
         tokens

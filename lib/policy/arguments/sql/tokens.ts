@@ -14,7 +14,8 @@ const quoted = (quote: string, backslashes: boolean): string =>
 const sticky = (...sources: string[]): RegExp => new RegExp(sources.join("|"), "y");
 
 const NUMBER = /(?:\d+\.\d*|\.\d+)(?:e[+-]?\d+)?|\d+e[+-]?\d+/iy;
-const WORD = /[\w\u0080-\uffff][\w$\u0080-\uffff]*/y;
+// A no-break space parts words on a Latin-1 connection only, so it is no token at all.
+const WORD = /[\w\u00a1-\uffff][\w$\u00a1-\uffff]*/y;
 // A slash before a star opens a comment that the lexicon did not accept. Only a client gives a meaning to a dot at the
 // start of a line.
 const SYMBOL = /->>?|<=>|[<>!=]=|<>|<<|>>|\|\||&&|:=|[-+*%&|^~!<>=(),;]|\/(?!\*)|(?<!^|\n)\./y;
