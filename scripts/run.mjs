@@ -47,6 +47,7 @@ export const tool = (command, options) => npm(["exec", "--no", "--global=false",
 
 /** Debian's sh dies of the signal that npm passes on, and leaves its command running. @returns {void} */
 export function stopWithParent() {
+  if (!process.env.npm_lifecycle_event) return;
   const parent = process.ppid;
   setInterval(() => process.ppid === parent || process.kill(process.pid, "SIGTERM"), 100).unref();
 }
