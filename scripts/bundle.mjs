@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { build } from "esbuild";
@@ -11,11 +11,14 @@ const changedAt = (path) => statSync(join(root, path), { throwIfNoEntry: false }
 
 /** @returns {void} */
 function generateClient() {
-  const sources = Math.max(changedAt("prisma/schema.prisma"), changedAt("node_modules/@prisma/client/package.json"));
+  const sources = Math.max(
+    ...readdirSync(join(root, "prisma")).map((name) => changedAt(`prisma/${name}`)),
+    changedAt("node_modules/@prisma/client/package.json"),
+  );
   if (changedAt("lib/server/database/generated/client.ts") > sources) return;
   execFileSync(
     process.execPath,
-    [createRequire(import.meta.url).resolve("prisma/build/index.js"), "generate", "--no-hints"],
+    [createRequire(import.meta.url).resolve("prisma/build/index.js"), "generate", "--schema=prisma", "--no-hints"],
     {
       cwd: root,
       stdio: ["ignore", "ignore", "inherit"],

@@ -17,7 +17,7 @@ const PARTS = {
     },
   },
   server: {
-    inputs: ["lib", "prisma/schema.prisma", "scripts/bundle.mjs", "package.json", "tsconfig.json"],
+    inputs: ["lib", "prisma", "scripts/bundle.mjs", "package.json", "tsconfig.json"],
     output: "dist",
     async make() {
       const { bundle } = await import("./bundle.mjs");

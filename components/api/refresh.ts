@@ -17,6 +17,8 @@ const KEYS_OF: Record<Topic, unknown[]> = {
   policy: ["policy", "agents", "wanted"],
   agents: ["agents"],
   people: ["people", "me"],
+  brakes: ["overview"],
+  alerts: ["alerts"],
 };
 
 export const refreshTopic = (client: QueryClient, topic: Topic): Promise<void> =>

@@ -1,6 +1,19 @@
 import { useMutation } from "@tanstack/react-query";
 import clsx from "clsx";
-import { ArrowLeftRight, Bot, FileCode, Inbox, ListTree, LogOut, Users, Wrench } from "lucide-react";
+import {
+  ArrowLeftRight,
+  Bell,
+  Bot,
+  FileCode,
+  Gauge,
+  Inbox,
+  ListTree,
+  LogOut,
+  OctagonX,
+  ScrollText,
+  Users,
+  Wrench,
+} from "lucide-react";
 import { signOut } from "next-auth/react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
@@ -13,11 +26,15 @@ import { ThemeSwitch } from "./theme-switch";
 
 const PAGES = [
   { href: "/", name: "Inbox", Icon: Inbox, needs: "read" },
+  { href: "/overview", name: "Overview", Icon: Gauge, needs: "read" },
   { href: "/traces", name: "Traces", Icon: ListTree, needs: "read" },
   { href: "/calls", name: "Calls", Icon: ArrowLeftRight, needs: "read" },
+  { href: "/reasons", name: "Reasons", Icon: OctagonX, needs: "read" },
   { href: "/tools", name: "Tools", Icon: Wrench, needs: "read" },
   { href: "/agents", name: "Agents", Icon: Bot, needs: "read" },
   { href: "/policy", name: "Policy", Icon: FileCode, needs: "read" },
+  { href: "/alerts", name: "Alerts", Icon: Bell, needs: "read" },
+  { href: "/audit", name: "Audit", Icon: ScrollText, needs: "audit:read" },
   { href: "/people", name: "People", Icon: Users, needs: "people:manage" },
 ] as const;
 

@@ -1,20 +1,10 @@
-import { Command, Option } from "commander";
+import { Command } from "commander";
 import { version } from "@/package.json";
+import { addAuditCommands } from "./audit/commands";
+import { addBrakeCommands } from "./brakes/commands";
+import { data, examples, lazy, section, url } from "./commands";
 import { printable } from "./terminal";
-
-/** Loads a command's code only when it runs, so that the others start fast. */
-const lazy =
-  <Name extends string>(load: () => Promise<Record<NoInfer<Name>, (...parameters: never[]) => unknown>>, name: Name) =>
-  async (...parameters: unknown[]): Promise<void> => {
-    await (await load())[name](...(parameters as never[]));
-  };
-
-const section = (title: string, ...lines: string[]): string =>
-  `\n${title}:\n${lines.map((line) => `  ${line}`).join("\n")}`;
-const examples = (...lines: string[]): string => section(lines.length > 1 ? "Examples" : "Example", ...lines);
-
-const url = new Option("--url <address>", "the server (default: HALTLINE_URL, or http://127.0.0.1:4258)");
-const data = new Option("--data <folder>", "where the embedded database and its secret are (default: ./.haltline)");
+import { addTraceCommands } from "./traces/commands";
 
 export const program = new Command("haltline")
   .description("A guard and approval console for AI agents.")
@@ -158,3 +148,5 @@ program
       examples("haltline recover admin@example.com --data /var/lib/haltline"),
   )
   .action(lazy(() => import("./recover"), "recover"));
+
+for (const add of [addBrakeCommands, addTraceCommands, addAuditCommands]) add(program);

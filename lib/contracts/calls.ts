@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { Id, Json, JsonObject, label, Name, PageQuery, type Time } from "./common";
+import type { CallRecord } from "./browsing";
+import { Json, JsonObject, label, Name, type Time } from "./common";
 import { LIMITS } from "./limits";
-import { type CallState, type Effect, REASON_CODES, type ReasonCode, type Tier, type Verdict, VERDICTS } from "./words";
+import { type CallState, type Effect, type ReasonCode, type Tier, type Verdict, VERDICTS } from "./words";
 
 export const Ask = z.strictObject({ tool: Name, args: JsonObject, callId: label(500).nullish() });
 export type Ask = z.infer<typeof Ask>;
@@ -34,15 +35,6 @@ export const Review = z.strictObject({
   note: z.string().max(4000).nullish(),
 });
 export type Review = z.infer<typeof Review>;
-
-export const CallsQuery = PageQuery.extend({
-  /** A root task gives the calls of its whole tree. */
-  task: Id.optional(),
-  verdict: z.enum(VERDICTS).optional(),
-  reason: z.enum(REASON_CODES).optional(),
-  order: z.enum(["newest", "oldest"]).default("newest"),
-});
-export type CallsQuery = z.infer<typeof CallsQuery>;
 
 export interface Reason {
   code: ReasonCode;
@@ -88,7 +80,7 @@ export interface ReviewView {
 }
 
 /** A call as people see it. `verdict` and `reason` are its present ones. */
-export interface CallView extends Decision {
+export interface CallView extends Decision, CallRecord {
   state: CallState;
   taskId: string;
   rootTaskId: string;

@@ -1,7 +1,7 @@
 import type { CallView } from "./calls";
 import type { Time } from "./common";
 
-export type Topic = "policy" | "people" | "agents";
+export type Topic = "policy" | "people" | "agents" | "brakes" | "alerts";
 
 /** What the server sends over socket.io. Clients send nothing: every change goes through the API. */
 export interface ServerEvents {

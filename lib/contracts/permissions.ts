@@ -1,8 +1,17 @@
 import type { Role } from "./words";
 
 const VIEWER = ["read"] as const;
-const REVIEWER = [...VIEWER, "approvals:decide", "attempts:reset"] as const;
-const ADMIN = [...REVIEWER, "policy:write", "keys:write", "people:manage"] as const;
+const REVIEWER = [...VIEWER, "approvals:decide", "attempts:reset", "brakes:set", "context:write"] as const;
+const ADMIN = [
+  ...REVIEWER,
+  "policy:write",
+  "keys:write",
+  "people:manage",
+  "brakes:release",
+  "alerts:manage",
+  "audit:read",
+  "data:manage",
+] as const;
 
 export type Permission = (typeof ADMIN)[number];
 

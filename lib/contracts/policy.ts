@@ -4,6 +4,8 @@ import { label, Name } from "./common";
 import { Duration } from "./duration";
 import { agentOriginFields, policyOriginFields, toolOriginFields } from "./origin";
 import { policyRuleFields } from "./rules";
+import { toolSecretFields } from "./secrets";
+import { agentSharingFields, policySharingFields } from "./sharing";
 import { EFFECTS, TIERS } from "./words";
 
 const ToolDocument = z.strictObject({
@@ -20,6 +22,7 @@ const ToolDocument = z.strictObject({
     .optional(),
   ...toolArgumentFields,
   ...toolOriginFields,
+  ...toolSecretFields,
 });
 export type ToolDocument = z.infer<typeof ToolDocument>;
 
@@ -33,6 +36,7 @@ const AgentDocument = z.strictObject({
     .optional()
     .describe("Until then its calls run, and the verdicts that they would have got are recorded."),
   ...agentOriginFields,
+  ...agentSharingFields,
 });
 export type AgentDocument = z.infer<typeof AgentDocument>;
 
@@ -45,6 +49,7 @@ export const PolicyDocument = z.strictObject({
     .describe('The most that a task of each user gets. An unlisted user gets what "*" has, or nothing.'),
   ...policyRuleFields,
   ...policyOriginFields,
+  ...policySharingFields,
 });
 export type PolicyDocument = z.infer<typeof PolicyDocument>;
 

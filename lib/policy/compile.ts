@@ -4,6 +4,7 @@ import type { Effect, Tier } from "@/lib/contracts/words";
 import { type ArgumentChecks, compileArguments } from "./arguments";
 import { compileOrigin, type OriginCheck } from "./origin";
 import { compileRules, type Rules } from "./rules";
+import { compileSharing, type Sharing } from "./sharing";
 import { didYouMean } from "./suggest";
 import type { ReportFault } from "./types";
 
@@ -17,7 +18,7 @@ export interface Tool {
   document: ToolDocument;
 }
 
-export interface Agent {
+interface Agent {
   tools: ReadonlySet<string>;
   delegatesTo: ReadonlySet<string>;
   fullDescriptions: ReadonlySet<string>;
@@ -33,6 +34,7 @@ export interface Policy {
   users: ReadonlyMap<string, ReadonlySet<string>>;
   rules: Rules;
   checkOrigin: OriginCheck;
+  sharing: Sharing;
 }
 
 async function compileTool(name: string, document: ToolDocument, report: ReportFault): Promise<Tool> {
@@ -89,5 +91,6 @@ export async function compilePolicy(document: PolicyDocument, report: ReportFaul
     users,
     rules: compileRules(document, report),
     checkOrigin: compileOrigin(document, report),
+    sharing: compileSharing(document, report),
   };
 }

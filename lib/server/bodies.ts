@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { promisify } from "node:util";
 import { deflate, inflateSync } from "node:zlib";
+import type { Keys } from "./secret";
 import { digest } from "./tokens";
 
 /**
@@ -19,12 +20,25 @@ const DEFLATED = "z";
 const SALT_LENGTH = 36;
 const DEFLATE_FROM_BYTES = 8192;
 
-export function packJson(json: string): Body {
-  const bytes = Buffer.from(PLAIN + randomUUID() + json);
-  return { bytes, digest: digest(bytes.subarray(1)), size: bytes.length - 1 - SALT_LENGTH };
-}
+/** Every body is made here. */
+export class Bodies {
+  constructor(readonly keys: Keys) {}
 
-export const pack = (value: unknown): Body => packJson(JSON.stringify(value));
+  /** For what is only ever shown. */
+  pack(value: unknown): Body {
+    const bytes = Buffer.from(PLAIN + randomUUID() + JSON.stringify(value));
+    return { bytes, digest: digest(bytes.subarray(1)), size: bytes.length - 1 - SALT_LENGTH };
+  }
+
+  /** For what the product must read back exactly, with `unpackWhole`. */
+  packWhole(value: unknown): Body {
+    return this.pack(value);
+  }
+
+  unpackWhole<Value>(bytes: Uint8Array): Value {
+    return unpack(bytes);
+  }
+}
 
 export const isLarge = (body: Body): boolean => body.size >= DEFLATE_FROM_BYTES;
 
@@ -35,6 +49,7 @@ export async function compress(body: Body): Promise<Body> {
   return { ...body, bytes: Buffer.concat([Buffer.from(DEFLATED), deflated]) };
 }
 
+/** The copy that may be shown. */
 export function unpack<Value>(bytes: Uint8Array): Value {
   const content = Buffer.from(bytes.buffer, bytes.byteOffset + 1, bytes.length - 1);
   const salted = bytes[0] === DEFLATED.charCodeAt(0) ? inflateSync(content, { chunkSize: 256 * 1024 }) : content;

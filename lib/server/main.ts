@@ -1,6 +1,9 @@
 import type { AddressInfo } from "node:net";
 import { agentRoutes } from "./agents/routes";
+import { addAlerts } from "./alerts";
 import { approvalRoutes } from "./approvals/routes";
+import { addAudit } from "./audit";
+import { Bodies } from "./bodies";
 import { callRoutes } from "./calls/routes";
 import { sweepHolds } from "./calls/sweeper";
 import { openDatabase } from "./database/open";
@@ -21,9 +24,11 @@ import { currentPolicy } from "./policy/current";
 import { policyRoutes } from "./policy/routes";
 import { rehearsalRoutes } from "./rehearsal/routes";
 import { readKeys } from "./secret";
-import type { Services } from "./services";
+import type { Feature, Services } from "./services";
 import { localUrl, type Settings, SettingsError } from "./settings";
+import { addSharing } from "./sharing";
 import { taskRoutes } from "./tasks/routes";
+import { addTraces } from "./traces";
 
 export interface RunningServer {
   url: string;
@@ -32,10 +37,10 @@ export interface RunningServer {
   services: Services;
   /** Such as `GET /v1/calls/:id`. */
   routes: string[];
-  close(): Promise<void>;
+  close: () => Promise<void>;
 }
 
-const FEATURES = [
+const FEATURES: Feature[] = [
   callRoutes,
   approvalRoutes,
   taskRoutes,
@@ -44,6 +49,10 @@ const FEATURES = [
   agentRoutes,
   peopleRoutes,
   demoRoutes,
+  addAlerts,
+  addSharing,
+  addTraces,
+  addAudit,
 ];
 
 export async function startServer(settings: Settings): Promise<RunningServer> {
@@ -62,7 +71,8 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
     const bus = new Bus(settings.databaseUrl ? pool : undefined);
     stops.push(() => bus.close());
     await bus.start();
-    const ledger = new Ledger(database).on("committed", (entries) => bus.announce(entries));
+    const bodies = new Bodies(keys);
+    const ledger = new Ledger(database, bodies).on("committed", (entries) => bus.announce(entries));
     stops.push(() => ledger.idle());
     // Compiles the policy and reads the database's clock before the first request needs either.
     await currentPolicy(ledger);
@@ -76,6 +86,8 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
     const services: Services = {
       settings,
       keys,
+      bodies,
+      app,
       pool,
       prisma,
       ledger,
@@ -85,7 +97,7 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
       closing: closing.signal,
     };
     route({ method: "GET", url: "/healthz", needs: "nothing" }, () => ledger.run(() => ({ status: "ok" })));
-    for (const addRoutes of FEATURES) addRoutes(services);
+    for (const add of FEATURES) stops.push(add(services) ?? (() => {}));
     await addConsole(app, settings, signInSlot(services));
     stops.push(addSockets(app.server, services), sweepHolds(services), () => closing.abort());
 

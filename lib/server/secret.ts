@@ -8,6 +8,8 @@ export interface Keys {
   links: KeyObject;
   args: KeyObject;
   check: string;
+  /** A 32-byte key for one purpose. */
+  derive: (purpose: string) => Buffer;
 }
 
 const secretFile = ({ dataDir }: Settings): string => join(dataDir, "secret");
@@ -30,6 +32,7 @@ export function readKeys(settings: Settings): Keys {
     links: createSecretKey(derive("links")),
     args: createSecretKey(derive("argsHash")),
     check: derive("check").toString("base64url"),
+    derive,
   };
 }
 

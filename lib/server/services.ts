@@ -1,3 +1,5 @@
+import type { FastifyInstance } from "fastify";
+import type { Bodies } from "./bodies";
 import type { Database } from "./database/open";
 import type { Credentials } from "./http/credentials";
 import type { AddRoute } from "./http/route";
@@ -10,6 +12,9 @@ import type { Settings } from "./settings";
 export interface Services {
   settings: Settings;
   keys: Keys;
+  bodies: Bodies;
+  /** For a route that is not JSON in and JSON out. It must check its caller with `permit`. */
+  app: FastifyInstance;
   pool: Database["pool"];
   prisma: Database["prisma"];
   ledger: Ledger;
@@ -19,3 +24,6 @@ export interface Services {
   /** Aborted when the server starts to shut down. */
   closing: AbortSignal;
 }
+
+/** Adds routes. One that works in the background gives the function that stops it. */
+export type Feature = (services: Services) => void | (() => Promise<void>);

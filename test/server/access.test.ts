@@ -2,17 +2,15 @@ import { encode } from "next-auth/jwt";
 import { io, type Socket } from "socket.io-client";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import type { Api, PersonApi } from "../support/api";
+import { type Access, ADMINS, ANYONE, REVIEWERS, STAFF } from "../support/callers";
 import { onPostgres, type TestServer, useServer } from "../support/server";
 
 const server = useServer("tools: { refund: { tier: high } }\nagents: { clerk: { tools: [refund] } }");
 
-const ADMINS = ["admin", "adminToken"];
-const REVIEWERS = ["reviewer", "reviewerWithoutCanReview", ...ADMINS];
-const STAFF = ["viewer", ...REVIEWERS];
-const ANYONE = ["nobody", "stranger", "key", "task", ...STAFF];
+const features = import.meta.glob<Access>("../*/access.ts", { eager: true, import: "access" });
 
-/** Who gets past the gate of each route. */
-const ROUTES: [string[], string[]][] = [
+const ROUTES: Access = [
+  ...Object.values(features).flat(),
   [
     ANYONE,
     ["GET /healthz", "GET /v1/setup", "POST /v1/setup", "POST /v1/recover", "POST /v1/tokens", "GET /v1/policy/schema"],

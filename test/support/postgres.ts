@@ -15,9 +15,9 @@ function account(): { uid?: number; gid?: number } {
 export interface Postgres {
   /** With no database name. */
   url: string;
-  crash(): void;
-  start(): void;
-  stop(): void;
+  crash: () => void;
+  start: () => void;
+  stop: () => void;
 }
 
 /** A throwaway server on loopback, with its default durability. */

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { PrismaPg } from "@prisma/adapter-pg";
@@ -7,7 +7,7 @@ import * as bindings from "@prisma/schema-engine-wasm/schema_engine_bg";
 import pg from "pg";
 import { packagePath } from "@/lib/server/package-path";
 
-const SCHEMA = packagePath("prisma", "schema.prisma");
+const SCHEMA = packagePath("prisma");
 const { CHAR, TEXT } = pg.types.builtins;
 
 // Prisma's native schema engine is a download, which closed networks refuse.
@@ -28,11 +28,16 @@ export async function schemaDiff(pool: pg.Pool): Promise<string> {
     return result;
   };
   const adapter = bindMigrationAwareSqlAdapterFactory(new PrismaPg(Object.create(pool, { query: { value: query } })));
-  const content = readFileSync(SCHEMA, "utf8");
-  const files = [{ path: SCHEMA, content }];
-  const engine = await bindings.SchemaEngine.new({ datamodels: [[SCHEMA, content]] }, () => {}, adapter);
+  const files = readdirSync(SCHEMA)
+    .filter((name) => name.endsWith(".prisma"))
+    .map((path) => ({ path, content: readFileSync(join(SCHEMA, path), "utf8") }));
+  const engine = await bindings.SchemaEngine.new(
+    { datamodels: files.map(({ path, content }) => [path, content]) },
+    () => {},
+    adapter,
+  );
   const { stdout } = await engine.diff({
-    from: { tag: "schemaDatasource", files, configDir: dirname(SCHEMA) },
+    from: { tag: "schemaDatasource", files, configDir: SCHEMA },
     to: { tag: "schemaDatamodel", files },
     script: true,
     exitCode: null,

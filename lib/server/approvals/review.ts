@@ -1,5 +1,4 @@
 import type { Review } from "@/lib/contracts/calls";
-import { pack } from "../bodies";
 import { callById, changeHold, deadlineFor, ofCall, restate } from "../calls/holds";
 import type { KnownCall } from "../calls/store";
 import type { Review as ReviewRow } from "../database/generated/client";
@@ -22,6 +21,7 @@ function changeFor(turn: Turn, call: KnownCall, personId: string, { decision, no
   const said = note ? ` Their note: ${note}` : "";
   if (decision === "deny") {
     return restate(
+      turn,
       call,
       "rejected",
       "rejected",
@@ -35,7 +35,7 @@ function changeFor(turn: Turn, call: KnownCall, personId: string, { decision, no
   if (approvedBy.length < (call.quorum as number)) return { approvedBy };
   // The agent gets a full term to claim it, or an approval in the last moment would be lost.
   return {
-    ...restate(call, "approved", "approved", `A reviewer approved this call.${said}`),
+    ...restate(turn, call, "approved", "approved", `A reviewer approved this call.${said}`),
     approvedBy,
     expiresAt: deadlineFor(turn, call.tool),
   };
@@ -49,7 +49,7 @@ export function review(turn: Turn, personId: string, id: string, given: Review):
   if (argsHash !== call.argsHash) throw new ApiError(409, "The argsHash is not this call's. Look at the call again.");
 
   const { state } = changeHold(turn, call, changeFor(turn, call, personId, given));
-  const note = given.note ? pack(given.note) : undefined;
+  const note = given.note ? turn.bodies.pack(given.note) : undefined;
   const completes = state === "approved";
   turn.insert(REVIEWS, {
     id: turn.newId(),

@@ -3,12 +3,13 @@ import type { Ask, Decision } from "@/lib/contracts/calls";
 import { LIMITS } from "@/lib/contracts/limits";
 import { countsAsAttempt, countsAsStrike } from "@/lib/policy/counting";
 import { type Ruling, stop } from "@/lib/policy/decide";
-import { type Body, compress, isLarge, pack } from "../bodies";
+import { type Body, compress, isLarge } from "../bodies";
 import type { TaskCaller } from "../http/credentials";
 import { ApiError } from "../http/problem";
 import type { Turn } from "../ledger/turn";
 import { policyOf } from "../policy/current";
-import { type Keys, sign } from "../secret";
+import { sign } from "../secret";
+import type { Services } from "../services";
 import { hasEnded, taskOfToken } from "../tasks/standing";
 import type { KnownTask } from "../tasks/store";
 import { answerAgain } from "./again";
@@ -62,7 +63,7 @@ function recordCall(
   const listed = policy.tools.get(tool);
   const { verdict, reason } = ruling;
   const explanation = explain(ruling);
-  const packed = verdict === "allow" && reason.code === "tier" ? undefined : pack(explanation);
+  const packed = verdict === "allow" && reason.code === "tier" ? undefined : turn.bodies.pack(explanation);
   const { id: taskId, rootId, agent } = task;
   const id = turn.newId();
   const call: KnownCall = {
@@ -86,6 +87,8 @@ function recordCall(
     approvedBy: null,
     expiresAt: verdict === "hold" ? deadlineFor(turn, tool) : null,
     claimKey: null,
+    claimedAt: null,
+    ticket: null,
     createdAt: turn.now,
     reportHash: null,
     reportKey: null,
@@ -151,7 +154,7 @@ function answer(turn: Turn, caller: TaskCaller, asking: Asking, evidenceFor: Evi
 }
 
 export function ask(
-  keys: Keys,
+  { keys, bodies }: Services,
   evidence: EvidenceCache,
   caller: TaskCaller,
   call: Ask,
@@ -165,6 +168,6 @@ export function ask(
     const asking: Asking = { call, args, argsHash, retryMark, onceMark };
     return evidence.run((turn, evidenceFor) => answer(turn, caller, asking, evidenceFor), args.size);
   };
-  const args = pack(call.args);
+  const args = bodies.packWhole(call.args);
   return isLarge(args) ? compress(args).then(submit) : submit(args);
 }

@@ -1,6 +1,5 @@
 import type { Decision, Finding } from "@/lib/contracts/calls";
 import type { JsonObject } from "@/lib/contracts/common";
-import { pack, unpack } from "../bodies";
 import type { TaskCaller } from "../http/credentials";
 import { notFound } from "../http/problem";
 import type { Turn } from "../ledger/turn";
@@ -34,7 +33,7 @@ function judgeAgain(
   claimKey: string | undefined,
   evidenceFor: EvidenceFor,
 ): KnownCall {
-  const args = unpack<JsonObject>(turn.get(argumentsOf, call.id) as Uint8Array);
+  const args = turn.bodies.unpackWhole<JsonObject>(turn.get(argumentsOf, call.id) as Uint8Array);
   const ruling = judge(turn, task, { tool: call.tool, args }, evidenceFor);
   const { version, policy } = policyOf(turn);
   const { tier = null, effect = null } = policy.tools.get(call.tool) ?? {};
@@ -47,9 +46,9 @@ function judgeAgain(
   const votes = call.approvedBy ?? [];
   const reopens = ruling.verdict === "hold" && (isNewGround || ruling.quorum > votes.length);
   const runs = ruling.verdict !== "deny" && !reopens;
-  const explanation = pack(runs ? reviewed : explain(ruling));
+  const explanation = turn.bodies.pack(runs ? reviewed : explain(ruling));
 
-  let change: Partial<KnownCall> = { state: "running", claimKey: claimKey ?? null };
+  let change: Partial<KnownCall> = { state: "running", claimKey: claimKey ?? null, claimedAt: turn.now };
   if (runs) charge(turn, ruling.charges);
   else change = { state: "denied", reason: ruling.reason.code, rule: ruling.reason.rule ?? null };
   if (reopens)

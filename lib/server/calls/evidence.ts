@@ -8,7 +8,7 @@ import { unpack } from "../bodies";
 import { firstIdAt } from "../ledger/ids";
 import type { Ledger } from "../ledger/ledger";
 import type { Turn } from "../ledger/turn";
-import type { MessageKind } from "../tasks/messages";
+import type { MessageKind, Reading } from "../tasks/messages";
 
 export type EvidenceFor = (rootId: string, policy: Policy) => Evidence;
 
@@ -33,9 +33,17 @@ const EVENTS = `
   UNION ALL (SELECT id, 'finished', "callId", NULL, NULL, report FROM "Outcome" o WHERE ${since("o")})
   ORDER BY id LIMIT ${PAGE}`;
 
-function eventsOf({ kind, callId, agent, tool, body }: EventRow): EvidenceEvent[] {
+function eventsOf({ id, kind, callId, agent, tool, body }: EventRow): EvidenceEvent[] {
   if (kind === "goal" || kind === "message") return [{ kind: "words", text: unpack(body) }];
   if (kind === "delegated") return [{ kind, goal: unpack(body) }];
+  if (kind === "read") {
+    const { agent, source, value } = unpack<Reading>(body);
+    // A line break keeps the source from being taken for a tool of the policy, whose result could vouch.
+    return [
+      { kind: "started", callId: id, agent, tool: `${source}\n`, args: {} },
+      { kind: "finished", callId: id, result: value },
+    ];
+  }
   if (kind === "finished") {
     const { result, error } = unpack<Report>(body);
     return [{ kind, callId, result, error }];

@@ -1,6 +1,5 @@
 import type { CallState, ReasonCode } from "@/lib/contracts/words";
 import { countsAsStrike } from "@/lib/policy/counting";
-import { pack } from "../bodies";
 import type { Turn } from "../ledger/turn";
 import { policyOf } from "../policy/current";
 import { anyRevoked, hasEnded, taskById } from "../tasks/standing";
@@ -37,13 +36,18 @@ export function changeHold(turn: Turn, call: KnownCall, change: Partial<KnownCal
 
 /** A new state and reason. The findings stay, to show why the call was held. */
 export function restate(
+  turn: Turn,
   call: KnownCall,
   state: CallState,
   reason: ReasonCode,
   message: string,
   agentMessage = message,
 ): Partial<KnownCall> {
-  return { state, reason, explanation: pack({ message, agentMessage, findings: explanationOf(call).findings }).bytes };
+  return {
+    state,
+    reason,
+    explanation: turn.bodies.pack({ message, agentMessage, findings: explanationOf(call).findings }).bytes,
+  };
 }
 
 export function closeHold(
@@ -55,11 +59,11 @@ export function closeHold(
   agentMessage?: string,
 ): KnownCall {
   turn.record({ type: "call.closed", ...ofCall(call), state, reason });
-  return changeHold(turn, call, restate(call, state, reason, message, agentMessage));
+  return changeHold(turn, call, restate(turn, call, state, reason, message, agentMessage));
 }
 
 /** Closes an open call whose time is up or whose task is gone. Whatever acts on a call does this first. */
-export function settle(turn: Turn, call: KnownCall): KnownCall {
+function settle(turn: Turn, call: KnownCall): KnownCall {
   if (!call.expiresAt) return call;
   if (turn.hasPassed(call.expiresAt)) {
     const message =

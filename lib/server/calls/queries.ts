@@ -1,4 +1,5 @@
-import type { CallsQuery, CallView } from "@/lib/contracts/calls";
+import type { CallsQuery } from "@/lib/contracts/browsing";
+import type { CallView } from "@/lib/contracts/calls";
 import type { Page } from "@/lib/contracts/common";
 import type { CallState } from "@/lib/contracts/words";
 import type { Prisma, PrismaClient } from "../database/generated/client";

@@ -1,6 +1,6 @@
 import type { Report } from "@/lib/contracts/calls";
 import type { CallState } from "@/lib/contracts/words";
-import { compress, packJson } from "../bodies";
+import { compress } from "../bodies";
 import type { Outcome } from "../database/generated/client";
 import type { TaskCaller } from "../http/credentials";
 import { ApiError } from "../http/problem";
@@ -17,6 +17,7 @@ const OUTCOMES = table<Outcome>("Outcome", {
   id: "uuid",
   rootId: "uuid",
   failed: "bool",
+  status: "int4",
   report: "bytea",
   reportBytes: "int4",
   reportHash: "text",
@@ -25,16 +26,15 @@ const OUTCOMES = table<Outcome>("Outcome", {
 })("callId");
 
 export async function report(
-  { keys, ledger }: Services,
+  { keys, bodies, ledger }: Services,
   caller: TaskCaller,
   id: string,
   outcome: Report,
   retryKey: string | undefined,
 ): Promise<{ id: string; state: CallState }> {
-  const json = JSON.stringify(outcome);
-  const reportHash = sign(keys.args, json);
+  const reportHash = sign(keys.args, JSON.stringify(outcome));
   const reportKey = retryKey ?? null;
-  const body = await compress(packJson(json));
+  const body = await compress(bodies.pack(outcome));
   const failed = outcome.error != null;
 
   await ledger.run((turn) => {
@@ -52,6 +52,7 @@ export async function report(
       id: turn.newId(),
       rootId,
       failed,
+      status: outcome.status ?? null,
       report: body.bytes,
       reportBytes: body.size,
       reportHash,

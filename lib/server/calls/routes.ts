@@ -1,5 +1,5 @@
 import type { FastifyRequest } from "fastify";
-import { Ask, CallsQuery, ClaimQuery, Report } from "@/lib/contracts/calls";
+import { Ask, ClaimQuery, Report } from "@/lib/contracts/calls";
 import { LIMITS } from "@/lib/contracts/limits";
 import { readLosslessJson } from "../http/json";
 import { NoFields } from "../http/route";
@@ -8,7 +8,6 @@ import { digest } from "../tokens";
 import { ask } from "./ask";
 import { cancel, claim } from "./claim";
 import { EvidenceCache } from "./evidence";
-import { listCalls, readCall } from "./queries";
 import { report } from "./report";
 import { Waiters } from "./waiting";
 
@@ -21,13 +20,13 @@ function storedKeyOf(request: FastifyRequest): string | undefined {
 }
 
 export function callRoutes(services: Services): void {
-  const { route, keys, ledger, pool, prisma } = services;
+  const { route, ledger, pool } = services;
   const evidence = new EvidenceCache(pool, ledger);
   const waiters = new Waiters(services);
   const byTask = { method: "POST", needs: "task token" } as const;
 
   route({ ...byTask, url: "/v1/calls", body: Ask, maxBytes: LIMITS.askBytes }, ({ caller, body, request }) =>
-    ask(keys, evidence, caller, body, retryKeyOf(request)),
+    ask(services, evidence, caller, body, retryKeyOf(request)),
   );
 
   route(
@@ -46,8 +45,4 @@ export function callRoutes(services: Services): void {
   route({ ...byTask, url: "/v1/calls/:id/cancel", body: NoFields }, ({ caller, id }) =>
     ledger.run((turn) => cancel(turn, caller, id)),
   );
-
-  route({ method: "GET", url: "/v1/calls", needs: "read", query: CallsQuery }, ({ query }) => listCalls(prisma, query));
-
-  route({ method: "GET", url: "/v1/calls/:id", needs: "read" }, ({ id }) => readCall(prisma, id));
 }

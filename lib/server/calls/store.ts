@@ -47,12 +47,14 @@ const COLUMNS = {
   approvedBy: "text[]",
   expiresAt: "timestamptz",
   claimKey: "text",
+  claimedAt: "timestamptz",
+  ticket: "jsonb",
   createdAt: "timestamptz",
 } as const;
 
 export const CALLS = table<CallRow>("Call", COLUMNS)("id", [
   ...(["policyVersion", "tier", "effect", "state", "reason", "rule", "explanation"] as const),
-  ...(["quorum", "approvedBy", "expiresAt", "claimKey"] as const),
+  ...(["quorum", "approvedBy", "expiresAt", "claimKey", "claimedAt", "ticket"] as const),
 ]);
 
 const WITHOUT_ARGS = Object.keys(COLUMNS)

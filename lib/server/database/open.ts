@@ -14,12 +14,12 @@ import { migrate } from "./migrate";
 export interface Database {
   pool: pg.Pool;
   prisma: PrismaClient;
-  close(): Promise<void>;
+  close: () => Promise<void>;
 }
 
 interface Backend {
   config: pg.PoolConfig;
-  close(): Promise<void>;
+  close: () => Promise<void>;
 }
 
 const WAIT_MS = 30_000;

@@ -18,7 +18,7 @@ function asApiError(error: unknown, request: FastifyRequest): ApiError {
   return new ApiError(500, "The server failed, and nothing was allowed. Its log has the cause.");
 }
 
-export function sendProblem(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
+function sendProblem(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
   const { status, problem, extra } = asApiError(error, request);
   if (extra.retryAfterSeconds) reply.header("retry-after", extra.retryAfterSeconds);
   if (status === 401) reply.header("www-authenticate", "Bearer");

@@ -27,7 +27,6 @@ async function startNext(app: FastifyInstance, dev: boolean): Promise<ReturnType
     AUTH_TRUST_HOST: "1",
     NODE_ENV: dev ? "development" : "production",
   });
-  process.env.NEXTAUTH_URL ??= "http://localhost";
   const next = createRequire(import.meta.url)("next") as typeof createNext;
   // Next listens for upgrades on the server that it is given, and in production would close socket.io's.
   const server = next({ dev, dir: packagePath(), httpServer: dev ? app.server : new Server() });

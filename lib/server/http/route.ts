@@ -17,7 +17,7 @@ interface Route<Needed extends Need, Body, Query> {
   body?: z.ZodType<Body>;
   query?: z.ZodType<Query>;
   maxBytes?: number;
-  read?(text: string): Json;
+  read?: (text: string) => Json;
 }
 
 interface Request<Needed extends Need, Body, Query> {

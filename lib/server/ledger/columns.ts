@@ -8,10 +8,10 @@ interface Codec {
   /** The element type on the wire. A list or JSON travels as text and is cast. */
   wire: string;
   oid: number;
-  toText?(value: never): string;
-  maxBytes(value: never): number;
+  toText?: (value: never) => string;
+  maxBytes: (value: never) => number;
   /** Returns the number of bytes written. */
-  write(buffer: Buffer, value: never, offset: number): number;
+  write: (buffer: Buffer, value: never, offset: number) => number;
 }
 
 const POSTGRES_EPOCH_MS = Date.UTC(2000, 0, 1);

@@ -1,4 +1,8 @@
 import type { CallState, ReasonCode, Role, Verdict } from "@/lib/contracts/words";
+import type { AlertEntry } from "../alerts/entries";
+import type { AuditEntry } from "../audit/entries";
+import type { SharingEntry } from "../sharing/entries";
+import type { TraceEntry } from "../traces/entries";
 
 /** A person's id, `admin token`, or `link` for a one-time link. */
 export type Actor = string;
@@ -25,6 +29,10 @@ interface Judged {
  * `goal`, `text`, `report`, `note`, `explanation` and `attributes` are digests of bodies, and people are ids.
  */
 export type Entry =
+  | TraceEntry
+  | AuditEntry
+  | SharingEntry
+  | AlertEntry
   | ({ type: "call.asked"; agent: string; tool: string; args: string; argsHash: string; expiresAt?: Date } & OfCall &
       Judged)
   | ({ type: "call.askedAgain"; verdict: Verdict; reason: ReasonCode } & OfCall)

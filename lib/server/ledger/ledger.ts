@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import pg from "pg";
+import type { Bodies } from "../bodies";
 import type { Prisma } from "../database/generated/client";
 import type { Database } from "../database/open";
 import { Unavailable } from "../http/problem";
@@ -17,10 +18,10 @@ const QUEUE = { jobs: 20_000, bytes: 512_000_000 };
 const TRIES = 6;
 
 interface Job {
-  operation(turn: Turn): unknown;
+  operation: (turn: Turn) => unknown;
   bytes: number;
-  resolve(result: never): void;
-  reject(error: unknown): void;
+  resolve: (result: never) => void;
+  reject: (error: unknown) => void;
   /** What its latest run gave, to be handed over once that run is on disk. */
   result?: unknown;
   threw?: boolean;
@@ -30,8 +31,8 @@ interface Job {
 export interface Transaction {
   prisma: Prisma.TransactionClient;
   now: Date;
-  newId(): string;
-  record(entry: Entry): void;
+  newId: () => string;
+  record: (entry: Entry) => void;
 }
 
 const isAboutOneRow = (error: unknown): boolean =>
@@ -50,7 +51,10 @@ export class Ledger extends EventEmitter<{ committed: [entries: readonly Entry[]
   private client?: pg.PoolClient;
   private failing = false;
 
-  constructor(private readonly database: Database) {
+  constructor(
+    private readonly database: Database,
+    private readonly bodies: Bodies,
+  ) {
     super();
   }
 
@@ -165,7 +169,7 @@ export class Ledger extends EventEmitter<{ committed: [entries: readonly Entry[]
   private async commitSomehow(jobs: Job[]): Promise<Entry[]> {
     const client = (this.client ??= await this.database.pool.connect());
     if (this.head && !this.contended) {
-      const turn = new Turn(this.head, Math.max(this.nowMs(), this.head.atMs), false, this.memory);
+      const turn = new Turn(this.head, Math.max(this.nowMs(), this.head.atMs), false, this.memory, this.bodies);
       if (await this.play(turn, jobs, client)) return turn.entries;
     }
     for (let tries = 0; tries < TRIES; tries++) {
@@ -174,7 +178,7 @@ export class Ledger extends EventEmitter<{ committed: [entries: readonly Entry[]
       this.contended = this.head !== undefined && row.hash !== this.head.hash;
       if (row.hash !== this.head?.hash) this.memory.clear();
       this.head = headOf(row);
-      const turn = new Turn(this.head, this.sawTime(row.nowMs), true, this.memory);
+      const turn = new Turn(this.head, this.sawTime(row.nowMs), true, this.memory, this.bodies);
       const committed = await this.play(turn, jobs, client);
       await client.query("COMMIT");
       if (committed) return turn.entries;

@@ -1,4 +1,5 @@
 import type { ClientBase } from "pg";
+import type { Bodies } from "../bodies";
 import type { Head } from "./chain";
 import type { Entry } from "./entries";
 import { idMaker } from "./ids";
@@ -10,7 +11,7 @@ export const MISSING = new Error("A fact is not loaded yet");
 
 function inner<Key>(maps: Map<Key, Map<string, unknown>>, key: Key): Map<string, unknown> {
   let map = maps.get(key);
-  if (!map) maps.set(key, (map = new Map()));
+  if (!map) maps.set(key, (map = new Map<string, unknown>()));
   return map;
 }
 
@@ -38,6 +39,7 @@ export class Turn {
     readonly nowMs: number,
     readonly hasLock: boolean,
     private readonly memory: Memory,
+    readonly bodies: Bodies,
   ) {
     this.now = new Date(nowMs);
     this.newId = idMaker(nowMs, head.length);

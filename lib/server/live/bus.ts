@@ -14,22 +14,22 @@ interface Events {
   holds: [callIds: string[]];
   trees: [rootIds: string[] | null];
   changed: [topic: Topic];
+  /** An agent was sent a message. */
+  mail: [agent: string];
   /** Events from other nodes may have been lost. */
   missed: [];
 }
 
 type Notice = { [Name in keyof Events]: [Name, ...Events[Name]] }[keyof Events];
 
-const TOPICS: Partial<Record<Entry["type"], Topic>> = {
-  "policy.saved": "policy",
-  "key.created": "agents",
-  "key.revoked": "agents",
-  "person.added": "people",
-  "person.changed": "people",
-  "person.removed": "people",
-  "person.recovered": "people",
-  "person.signedOut": "people",
-};
+/** By an entry's whole type, or the part before its dot. */
+const TOPICS = new Map<string, Topic>([
+  ["policy", "policy"],
+  ["key", "agents"],
+  ["brake", "brakes"],
+  ["alert", "alerts"],
+  ...["added", "changed", "removed", "recovered", "signedOut"].map((change) => [`person.${change}`, "people"] as const),
+]);
 
 const changesHold = (entry: Entry): entry is Entry & { call: string } =>
   entry.type === "call.asked"
@@ -63,13 +63,20 @@ export class Bus extends EventEmitter<Events> {
 
   announce(entries: readonly Entry[]): void {
     const holds: string[] = [];
+    const topics = new Set<Topic | undefined>();
     for (const entry of entries) {
       if (changesHold(entry)) holds.push(entry.call);
-      if ("tree" in entry) this.trees.add(entry.tree);
-      else if (TOPICS[entry.type]) this.publish(["changed", TOPICS[entry.type] as Topic]);
+      if ("tree" in entry && entry.tree) this.touch(entry.tree);
+      if (!("call" in entry)) topics.add(TOPICS.get(entry.type) ?? TOPICS.get(entry.type.split(".")[0] as string));
     }
+    for (const topic of topics) if (topic) this.publish(["changed", topic]);
     while (holds.length > 0) this.publish(["holds", holds.splice(0, IDS_PER_NOTICE)]);
-    if (this.trees.size > 0) this.treesTimer ??= setTimeout(() => this.publishTrees(), TREES_EVERY_MS);
+  }
+
+  /** Says that a tree has changed, soon and together with others. */
+  touch(rootId: string): void {
+    this.trees.add(rootId);
+    this.treesTimer ??= setTimeout(() => this.publishTrees(), TREES_EVERY_MS);
   }
 
   private publishTrees(): void {
@@ -82,7 +89,7 @@ export class Bus extends EventEmitter<Events> {
     (this as EventEmitter).emit(name, ...detail);
   }
 
-  private publish(notice: Notice): void {
+  publish(notice: Notice): void {
     this.deliver(notice);
     this.shared
       ?.query("SELECT pg_notify($1, $2)", [CHANNEL, JSON.stringify({ node: this.node, notice })])

@@ -37,7 +37,7 @@ interface Change {
   summary: string;
   /** The If-Match header. */
   ifMatch?: string;
-  rewrite(source: string): string;
+  rewrite: (source: string) => string;
 }
 
 function checkMatch(ifMatch: string | undefined, version: number): void {

@@ -1,12 +1,12 @@
 import { LIMITS } from "@/lib/contracts/limits";
 import type { Delegate } from "@/lib/contracts/tasks";
+import { compress } from "../bodies";
 import type { AgentCaller, TaskCaller } from "../http/credentials";
 import { ApiError } from "../http/problem";
 import type { Turn } from "../ledger/turn";
 import { policyOf } from "../policy/current";
 import type { Services } from "../services";
 import { digest, newToken } from "../tokens";
-import { packText } from "./messages";
 import { anyRevoked, hasEnded, taskById, taskOfToken } from "./standing";
 import { type DelegationRow, DELEGATIONS, delegations, type KnownTask } from "./store";
 
@@ -27,11 +27,11 @@ function checkMayDelegate(turn: Turn, parent: KnownTask, agent: string): void {
 }
 
 export async function delegate(
-  { ledger }: Services,
+  { ledger, bodies }: Services,
   caller: TaskCaller,
   { agent, goal, tools }: Delegate,
 ): Promise<{ delegation: string; expiresAt: Date }> {
-  const text = await packText(goal);
+  const text = await compress(bodies.pack(goal));
   const { token, hash } = newToken("delegation");
   return ledger.run((turn) => {
     const parent = taskOfToken(turn, caller);
@@ -40,6 +40,8 @@ export async function delegate(
     const row = {
       hash,
       parentId: parent.id,
+      rootId: parent.rootId,
+      budget: null,
       agent,
       goal: text.bytes,
       tools: tools ?? null,

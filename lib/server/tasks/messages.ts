@@ -1,4 +1,5 @@
-import { type Body, compress, pack, packJson } from "../bodies";
+import type { Json } from "@/lib/contracts/common";
+import { type Bodies, type Body, compress, unpack } from "../bodies";
 import { clearStrikes } from "../calls/trees";
 import type { AgentCaller } from "../http/credentials";
 import { ApiError } from "../http/problem";
@@ -8,16 +9,15 @@ import { ownTask, requireOpen } from "./standing";
 import { MESSAGES, type TaskRow } from "./store";
 
 /** `goal` and `message` are the user's own words. A `delegated` goal was written by a model. */
-export type MessageKind = "goal" | "message" | "delegated";
+export type MessageKind = "goal" | "message" | "delegated" | "read";
 
 const TITLE_LENGTH = 500;
 
-export function packTitle(goal: string): Body {
-  const start = [...goal.slice(0, TITLE_LENGTH * 2 + 1)];
-  return pack(start.length > TITLE_LENGTH ? `${start.slice(0, TITLE_LENGTH).join("")}…` : goal);
+/** Cut from the stored goal, since a secret that was cut in two would no longer be found. */
+export function packTitle(bodies: Bodies, goal: Body["bytes"]): Body["bytes"] {
+  const start = [...unpack<string>(goal).slice(0, TITLE_LENGTH * 2 + 1)];
+  return bodies.pack(start.slice(0, TITLE_LENGTH).join("") + (start.length > TITLE_LENGTH ? "…" : "")).bytes;
 }
-
-export const packText = (text: string): Promise<Body> => compress(packJson(JSON.stringify(text)));
 
 export function putMessage(turn: Turn, task: TaskRow, kind: MessageKind, text: Body["bytes"]): void {
   turn.insert(MESSAGES, { id: turn.newId(), rootId: task.rootId, taskId: task.id, kind, text, createdAt: turn.now });
@@ -30,12 +30,12 @@ export function hearUser(turn: Turn, task: TaskRow, text: Body): void {
 }
 
 export async function addMessage(
-  { ledger }: Services,
+  { ledger, bodies }: Services,
   caller: AgentCaller,
   taskId: string,
   text: string,
 ): Promise<object> {
-  const body = await packText(text);
+  const body = await compress(bodies.pack(text));
   return ledger.run((turn) => {
     const task = requireOpen(turn, ownTask(turn, caller, taskId));
     if (task.id !== task.rootId)
@@ -44,3 +44,15 @@ export async function addMessage(
     return {};
   }, body.bytes.length);
 }
+
+/** What an agent took in other than through a tool. The origin check treats it as a result that vouches for nothing. */
+export interface Reading {
+  agent: string;
+  /** Shown in place of a tool's name, such as `context plan/interval`. */
+  source: string;
+  value: Json;
+}
+
+/** The caller records the audit entry. `reading` is a packed `Reading`. */
+export const putReading = (turn: Turn, task: TaskRow, reading: Body): void =>
+  putMessage(turn, task, "read", reading.bytes);

@@ -56,7 +56,7 @@ export async function readTask(prisma: PrismaClient, id: string): Promise<TaskDe
   if (!task) throw notFound("task");
   const tree = await prisma.task.findMany({ where: { rootId: task.rootId }, orderBy: { id: "asc" } });
   const messages = await prisma.message.findMany({
-    where: { rootId: task.rootId, taskId: id },
+    where: { rootId: task.rootId, taskId: id, kind: { not: "read" } },
     orderBy: { id: "asc" },
   });
 

@@ -83,3 +83,8 @@ export function factsOf(turn: Turn, task: KnownTask): TaskFacts {
     tools,
   };
 }
+
+/** For whatever else a task does beside calls: it is refused once the task has ended, or is halted or vetoed. */
+export function activeTask(turn: Turn, caller: TaskCaller): KnownTask {
+  return requireOpen(turn, taskOfToken(turn, caller));
+}

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { StartTask, TaskGrant } from "@/lib/contracts/tasks";
-import { type Body, pack, unpack } from "../bodies";
+import { type Body, compress } from "../bodies";
 import { plantTree } from "../calls/trees";
 import type { TaskToken } from "../database/generated/client";
 import type { AgentCaller } from "../http/credentials";
@@ -10,18 +10,17 @@ import { policyOf } from "../policy/current";
 import type { Services } from "../services";
 import { newToken } from "../tokens";
 import { redeem } from "./delegations";
-import { hearUser, packText, packTitle, putMessage } from "./messages";
+import { hearUser, packTitle, putMessage } from "./messages";
 import { anyRevoked, checkKey, narrow, ownTask, requireOpen, taskById } from "./standing";
 import { conversationKey, conversations, type KnownTask, putTask, TASK_TOKENS, type TaskRow } from "./store";
 
 interface Opening extends Omit<StartTask, "goal" | "attributes"> {
   goal?: Body;
-  title?: Body;
   attributes?: Body;
 }
 
 function startRoot(turn: Turn, { agent, keyId }: AgentCaller, opening: Opening): KnownTask {
-  const { goal, title, attributes, user = null, conversation = null, tools = null } = opening;
+  const { goal, attributes, user = null, conversation = null, tools = null } = opening;
   const id = turn.newId();
   const row: TaskRow = {
     ...{
@@ -35,7 +34,13 @@ function startRoot(turn: Turn, { agent, keyId }: AgentCaller, opening: Opening):
       keyIds: [keyId],
       tools,
     },
-    ...{ title: title?.bytes ?? null, attributes: attributes?.bytes ?? null, createdAt: turn.now, endedAt: null },
+    ...{
+      title: goal ? packTitle(turn.bodies, goal.bytes) : null,
+      attributes: attributes?.bytes ?? null,
+      budget: null,
+      createdAt: turn.now,
+      endedAt: null,
+    },
   };
   plantTree(turn, id);
   if (goal) putMessage(turn, row, "goal", goal.bytes);
@@ -70,7 +75,13 @@ function startSubTask(turn: Turn, caller: AgentCaller, token: string, tools: Ope
       keyIds: [...delegation.keyIds, caller.keyId],
       tools: narrow(delegation.tools, tools),
     },
-    ...{ title: packTitle(unpack(delegation.goal)).bytes, attributes: null, createdAt: turn.now, endedAt: null },
+    ...{
+      title: packTitle(turn.bodies, delegation.goal),
+      attributes: null,
+      budget: null,
+      createdAt: turn.now,
+      endedAt: null,
+    },
   };
   putMessage(turn, row, "delegated", delegation.goal);
   turn.record({
@@ -126,9 +137,8 @@ export async function startTask(services: Services, caller: AgentCaller, request
   const { goal, attributes, conversation, delegation, tools } = request;
   const opening: Opening = {
     ...request,
-    goal: goal ? await packText(goal) : undefined,
-    title: goal ? packTitle(goal) : undefined,
-    attributes: attributes ? pack(attributes) : undefined,
+    goal: goal ? await compress(services.bodies.pack(goal)) : undefined,
+    attributes: attributes ? services.bodies.packWhole(attributes) : undefined,
   };
   const open = (turn: Turn): KnownTask => {
     checkKey(turn, caller);

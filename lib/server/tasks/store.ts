@@ -13,7 +13,7 @@ export interface KnownTask extends TaskRow {
   attributeValues: JsonObject;
 }
 
-export const TASKS = table<TaskRow>("Task", {
+const TASKS = table<TaskRow>("Task", {
   id: "uuid",
   rootId: "uuid",
   ancestors: "text[]",
@@ -23,6 +23,7 @@ export const TASKS = table<TaskRow>("Task", {
   conversation: "text",
   keyIds: "text[]",
   tools: "jsonb",
+  budget: "jsonb",
   title: "bytea",
   attributes: "bytea",
   createdAt: "timestamptz",
@@ -48,9 +49,11 @@ export const MESSAGES = table<Message>("Message", {
 export const DELEGATIONS = table<DelegationRow>("Delegation", {
   hash: "text",
   parentId: "uuid",
+  rootId: "uuid",
   agent: "text",
   goal: "bytea",
   tools: "jsonb",
+  budget: "jsonb",
   keyIds: "text[]",
   expiresAt: "timestamptz",
   redeemedAs: "uuid",

@@ -1,0 +1,2 @@
+export const agentSharingFields = {};
+export const policySharingFields = {};
