@@ -8,7 +8,7 @@ import { clip, Refusal, type ReportSetting } from "./check";
 import { compilePattern } from "./schema-pattern";
 import { forEachSchema, reviewSchema } from "./schema-review";
 
-export interface Mismatch {
+interface Mismatch {
   at: string;
   value?: Json;
   refusal: Refusal;
@@ -103,7 +103,7 @@ export function compileSchema(document: JsonObject, report: ReportSetting): Sche
   const named = DRAFTS.filter(([name]) => $schema === undefined || name.test(JSON.stringify($schema))).map(
     ([, each]) => each,
   );
-  const draft = named.find((each) => reviewerOf(each).validateSchema(schema));
+  const draft = named.find((each) => reviewerOf(each).validateSchema(schema) === true);
   if (!draft) {
     const fault = named[0] && reviewerOf(named[0]).errors?.[0];
     const allowed = (fault?.params.allowedValues as string[] | undefined)?.join(", ");

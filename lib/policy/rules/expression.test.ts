@@ -87,6 +87,7 @@ test.each(lines`
 
 test.each([
   ["args.n >", /not valid CEL/],
+  ["args.n > 1 and true", /character 12.*&&/],
   ["arg.n > 1", /no variable "arg".*"args"/],
   ["totals.spnt > 1", /no total "spnt".*"spent"/],
   ["totals[args.word] > 1", /written out/],

@@ -227,6 +227,12 @@ function conditional(condition: Term, yes: Term, no: Term): Term {
   return { run: (scope) => (test(scope) ? yes : no).run(scope), kind, int: yes.int && no.int };
 }
 
+function syntaxFault({ summary, range }: ParseError, source: string): string {
+  const at = range?.start ?? 0;
+  const isForeign = /^(?:=|(?:and|or|not)\b)/i.test(source.slice(at));
+  return `is not valid CEL at character ${at + 1}: ${isForeign ? "it writes ==, &&, || and ! for =, and, or and not" : summary}`;
+}
+
 /** Reports a fault in the expression and gives nothing. With `kind`, its term yields that kind or fails. */
 export function compileExpression(
   source: string,
@@ -239,8 +245,7 @@ export function compileExpression(
     if (!kind) return expression;
     return { ...expression, term: { run: expectKind({ name: "its result", ...expression.term }, kind), kind } };
   } catch (error) {
-    if (error instanceof ParseError)
-      report(`is not valid CEL: ${error.summary}, at character ${(error.range?.start ?? 0) + 1}`);
+    if (error instanceof ParseError) report(syntaxFault(error, source));
     else if (error instanceof Mistake || error instanceof Fault) report(error.message);
     else if (error instanceof RangeError) report("is too long or too deeply nested");
     else throw error;

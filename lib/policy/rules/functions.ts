@@ -181,12 +181,16 @@ function timeField(name: string, read: (date: Date) => number, subject: Term, zo
   const zoneName = zone && expectKind(zone, "text");
   const fixed = zone?.constant && zoneOf(zone.constant.value as string);
   fixed?.(0);
+  // The calls of one batch share their time.
+  let [lastMs, last] = [NaN, 0];
   const run: Run = (scope) => {
     const { ms } = time(scope);
     if (zoneName) spend(scope, fixed ? STEPS_TO_PARSE : 10 * STEPS_TO_PARSE);
     if (!(Math.abs(ms) < MAX_TIME_MS)) fail("a time is out of range");
     const localMs = zoneName ? ms + (fixed ?? zoneOf(zoneName(scope)))(ms) : ms;
-    return read(new Date(localMs));
+    if (localMs !== lastMs) last = read(new Date(localMs));
+    lastMs = localMs;
+    return last;
   };
   return { run, kind: "number", int: true };
 }

@@ -17,19 +17,22 @@ export interface Total {
 }
 
 const MAX_PER_LENGTH = 10_000;
-const ONE = 1_000_000_000n;
+/** A double carries any 15 digits, so below this no text is needed on the way. */
+const EXACT_BELOW = 1e15;
 
 /** Works from the number's shortest decimal form, so that 0.1 is exactly a tenth. Rounds up, and is never negative. */
 function billionthsOf(amount: number): bigint {
   if (amount <= 0) return 0n;
-  if (Number.isSafeInteger(amount)) return BigInt(amount) * ONE;
+  const scaled = Math.round(amount * 1e9);
+  if (scaled < EXACT_BELOW && scaled / 1e9 === amount) return BigInt(scaled);
   const [mantissa = "", exponent] = amount.toExponential().split("e");
   const digits = mantissa.replace(".", "");
   const shift = Number(exponent) + 10 - digits.length;
   return shift >= 0 ? BigInt(digits) * 10n ** BigInt(shift) : (BigInt(digits) - 1n) / 10n ** BigInt(-shift) + 1n;
 }
 
-export const unitsOf = (billionths: bigint): number => Number(`${billionths}e-9`);
+export const unitsOf = (billionths: bigint): number =>
+  billionths < EXACT_BELOW ? Number(billionths) / 1e9 : Number(`${billionths}e-9`);
 
 /** Spellings that a tool may take for one customer share one total: ACME and acme, "DE89 3704" and DE893704, 7 and "007". */
 function spellingOf(term: Term, value: Value): string {

@@ -59,7 +59,7 @@ export function fail(fault: Fault | string): never {
 
 /** All the rules of one call share these. A step takes about as long as one comparison. */
 export const MAX_STEPS = 5_000_000;
-export const EXHAUSTED = new Fault("the arguments are too large for it");
+const EXHAUSTED = new Fault("the arguments are too large for it");
 const STEPS_PER_FAULT = 100;
 
 export function spend(scope: Scope, steps: number): void {

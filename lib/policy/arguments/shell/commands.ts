@@ -13,9 +13,9 @@ export interface Invocation {
   args: Word[];
   /** How many of `args` the policy spells out, and so vouches for. */
   listed: number;
-  runs(words: Word[], listed: number): void;
-  runsScript(source: string): void;
-  sets(setting: Setting): void;
+  runs: (words: Word[], listed: number) => void;
+  runsScript: (source: string) => void;
+  sets: (setting: Setting) => void;
 }
 
 function plain({ name, args, listed }: Invocation, usage: PlainUsage): void {

@@ -148,6 +148,9 @@ export function readScript(source: string, listener: Listener): void {
         throw unknowable("a named descriptor");
       case "FileDescriptor":
         if (node.end - node.pos > 1) throw ambiguous("a descriptor of several digits");
+        return;
+      default:
+      // The rest only hold other nodes, which are visited in turn.
     }
   }
 

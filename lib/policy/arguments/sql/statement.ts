@@ -11,7 +11,7 @@ export interface Listener {
 }
 
 export interface Dialect {
-  read(sql: string, listener: Listener): void;
+  read: (sql: string, listener: Listener) => void;
   /** Built-in functions that change nothing, wait for nothing, and read no files. */
   functions: ReadonlySet<string>;
 }
