@@ -55,6 +55,7 @@ test("j and k move, and an arrival does not", async ({ open, agents }) => {
   await page.keyboard.press("j");
   await ask(task, "refund", { amount: 3 });
   await expect(held(page)).toHaveCount(3);
+  await expect(page).toHaveURL(/\?call=/);
   await expect(section(page, "Arguments")).toContainText("amount2");
   await page.keyboard.press("k");
   await expect(section(page, "Arguments")).toContainText("amount1");

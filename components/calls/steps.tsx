@@ -1,5 +1,5 @@
 import Link from "next/link";
-import type { ReactNode } from "react";
+import { type ReactNode, useMemo } from "react";
 import { Inline } from "@/components/text/literal";
 import { summarise } from "@/components/text/summary";
 import type { CallView } from "@/lib/contracts/calls";
@@ -7,9 +7,10 @@ import { StateBadge } from "./badges";
 import { traceOf } from "./links";
 
 export function ArgumentSummary({ call }: { call: CallView }): ReactNode {
+  const summary = useMemo(() => summarise(call.args), [call.args]);
   return (
     <span className="block min-w-0 flex-1 truncate font-mono text-[11px] text-muted">
-      <Inline text={summarise(call.args)} />
+      <Inline text={summary} />
     </span>
   );
 }

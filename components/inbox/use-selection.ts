@@ -5,6 +5,7 @@ import { setUrlParams, useUrlParam } from "@/components/ui/url";
 import type { CallView } from "@/lib/contracts/calls";
 
 const SETTLE_MS = 800;
+const MIRROR_MS = 200;
 
 export interface Selection {
   /** It stays on a call that someone else closes, so that a key meant for that call finds it closed. */
@@ -31,7 +32,8 @@ function neighbour(holds: CallView[], id: string, direction: 1 | -1): string | n
 export function useSelection(holds: CallView[]): Selection {
   const client = useQueryClient();
   // The address only seeds and mirrors the selection. It changes a moment late, and keys cannot wait for it.
-  const [id, setId] = useState(useUrlParam("call"));
+  const [linkedId, setLinkedId] = useState(useUrlParam("call"));
+  const [id, setId] = useState(linkedId);
   const [taps, setTaps] = useState(0);
   if (id === null && holds[0]) setId(holds[0].id);
 
@@ -41,11 +43,17 @@ export function useSelection(holds: CallView[]): Selection {
     return () => clearTimeout(timer);
   }, [taps]);
 
+  // Browsers limit how often the address may change, and a held-down j would pass the limit.
+  useEffect(() => {
+    const timer = setTimeout(() => setUrlParams({ call: linkedId }), MIRROR_MS);
+    return () => clearTimeout(timer);
+  }, [linkedId]);
+
   const keepSettling = (): void => setTaps((before) => before + 1);
   function choose(next: string | null): void {
     setId(next);
     setTaps(0);
-    setUrlParams({ call: next });
+    setLinkedId(next);
   }
 
   return {
@@ -58,8 +66,7 @@ export function useSelection(holds: CallView[]): Selection {
       const others = (client.getQueryData(holdsQuery.queryKey) ?? []).filter((call) => call.id !== closedId);
       setId((current) => (current === closedId ? neighbour(others, closedId, 1) : current));
       keepSettling();
-      if (new URLSearchParams(location.search).get("call") === closedId && location.pathname === "/")
-        setUrlParams({ call: null });
+      setLinkedId((current) => (current === closedId ? null : current));
     },
   };
 }

@@ -1,8 +1,13 @@
 /** Where to go after signing in: the page that was asked for, if it is this server's. */
 export function returnUrl(asked: string | null, origin: string): string {
-  const url = asked && URL.canParse(asked, origin) ? new URL(asked, origin) : undefined;
-  // The whole address, since a bare path such as "//host" would name another server.
-  return url && url.href.startsWith(`${origin}/`) ? url.href : `${origin}/`;
+  const inbox = `${origin}/`;
+  try {
+    // The whole address, since a bare path such as "//host" would name another server.
+    const { href } = new URL(asked ?? "/", origin);
+    return href.startsWith(inbox) ? href : inbox;
+  } catch {
+    return inbox;
+  }
 }
 
 export function goToSignIn(): void {

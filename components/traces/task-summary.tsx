@@ -7,13 +7,15 @@ import { count, fullTime } from "@/components/ui/format";
 import { Pane } from "@/components/ui/pane";
 import { Ago } from "@/components/ui/time";
 import type { TaskDetail, TaskView } from "@/lib/contracts/tasks";
+import { TaskOwner } from "./task-owner";
 import { VerdictCounts } from "./verdict-counts";
 
 const PER_PAGE = 20;
 
 /** Each sub-task after its parent, with its depth below the root. */
 function inTreeOrder({ id, subTasks }: TaskDetail): { task: TaskView; depth: number }[] {
-  const children = Map.groupBy(subTasks, ({ parentTaskId }) => parentTaskId);
+  const children = new Map([id, ...subTasks.map((task) => task.id)].map((parentId) => [parentId, [] as TaskView[]]));
+  for (const task of subTasks) children.get(task.parentTaskId ?? id)?.push(task);
   const below = (parentId: string, depth: number): { task: TaskView; depth: number }[] =>
     (children.get(parentId) ?? []).flatMap((task) => [{ task, depth }, ...below(task.id, depth + 1)]);
   return below(id, 0);
@@ -50,14 +52,7 @@ export function TaskSummary({ task }: { task: TaskDetail }): ReactNode {
         <VerdictCounts task={task} />
       </div>
       <p className="text-xs text-muted">
-        <Inline text={task.agent} />
-        {task.user && (
-          <>
-            {" "}
-            for <Inline text={task.user} />
-          </>
-        )}{" "}
-        · started {fullTime(task.createdAt)} ·{" "}
+        <TaskOwner task={task} /> · started {fullTime(task.createdAt)} ·{" "}
         {task.endedAt ? (
           <>
             ended <Ago time={task.endedAt} />

@@ -15,6 +15,7 @@ import { setUrlParams, useUrlParam } from "@/components/ui/url";
 import { UrlFilter } from "@/components/ui/url-filter";
 import { byId, ROW, VirtualList } from "@/components/ui/virtual-list";
 import type { TaskSummary } from "@/lib/contracts/tasks";
+import { TaskOwner } from "./task-owner";
 import { VerdictCounts } from "./verdict-counts";
 
 function TaskRow({ task }: { task: TaskSummary }): ReactNode {
@@ -29,14 +30,7 @@ function TaskRow({ task }: { task: TaskSummary }): ReactNode {
           {task.goal ? <Inline text={task.goal} /> : <span className="text-muted">No goal given</span>}
         </span>
         <span className="block truncate text-xs text-muted">
-          <Inline text={task.agent} />
-          {task.user && (
-            <>
-              {" "}
-              for <Inline text={task.user} />
-            </>
-          )}{" "}
-          · <Ago time={task.createdAt} /> · {task.endedAt ? "ended" : "open"}
+          <TaskOwner task={task} /> · <Ago time={task.createdAt} /> · {task.endedAt ? "ended" : "open"}
         </span>
       </span>
       <VerdictCounts task={task} />

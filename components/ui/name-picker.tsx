@@ -29,6 +29,7 @@ export function NamePicker({ legend, names, chosen, onChange }: Props): ReactNod
           placeholder="Filter by name"
           value={filter}
           onChange={(event) => setFilter(event.target.value)}
+          onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
           className="control mb-1"
         />
       )}
