@@ -51,11 +51,13 @@ export interface HaltView {
 /** An argument that a step names must match exactly. Those that it leaves out are free. */
 export const NewPlan = z.strictObject({
   calls: z
-    .array(
-      z.strictObject({ tool: Name, args: JsonObject.default({}), count: z.int().min(1).max(1_000_000).default(1) }),
-    )
+    .array(z.strictObject({ tool: Name, args: JsonObject.default({}), count: z.int().min(1).default(1) }))
     .min(1)
-    .max(500),
+    .max(500)
+    .refine(
+      (calls) => calls.reduce((sum, { count }) => sum + count, 0) <= 10_000,
+      "must add up to at most 10000 calls",
+    ),
 });
 export type NewPlan = z.infer<typeof NewPlan>;
 
@@ -105,10 +107,11 @@ export interface SideEffect {
   agent: string;
   tool: string;
   effect: Effect | null;
-  args: JsonObject;
+  /** Null, like `effects`, when too large to list: the call has them. */
+  args: JsonObject | null;
   state: "running" | "succeeded" | "failed";
   /** What the tool said that it changed. */
-  effects: Json[];
+  effects: Json[] | null;
 }
 
 /** How a task tree stands. */
@@ -147,6 +150,7 @@ export interface AgentStatus {
   dailyBudget: BudgetUse | null;
   /** In the last hour. */
   calls: Record<Verdict, number>;
+  /** To the minute, and null if it was more than an hour ago. */
   lastCallAt: Time | null;
 }
 

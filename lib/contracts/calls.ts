@@ -1,10 +1,16 @@
 import { z } from "zod";
+import { Reserve, Usage } from "./brakes";
 import type { CallRecord } from "./browsing";
 import { Json, JsonObject, label, Name, type Time } from "./common";
 import { LIMITS } from "./limits";
 import { type CallState, type Effect, type ReasonCode, type Tier, type Verdict, VERDICTS } from "./words";
 
-export const Ask = z.strictObject({ tool: Name, args: JsonObject, callId: label(500).nullish() });
+export const Ask = z.strictObject({
+  tool: Name,
+  args: JsonObject,
+  callId: label(500).nullish(),
+  reserve: Reserve.nullish(),
+});
 export type Ask = z.infer<typeof Ask>;
 
 export const ClaimQuery = z.strictObject({
@@ -21,7 +27,7 @@ export const Report = z
     error: Json.optional(),
     status: z.int().min(100).max(999).nullish(),
     retryAfterMs: z.number().min(0).nullish(),
-    usage: JsonObject.nullish(),
+    usage: Usage.nullish(),
     effects: z.array(Json).nullish(),
   })
   .refine(({ result, error }) => (error == null ? result !== undefined : result == null), {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { toolArgumentFields } from "./argument-checks";
+import { agentBrakeFields, toolBrakeFields } from "./brake-fields";
 import { label, Name } from "./common";
 import { Duration } from "./duration";
 import { agentOriginFields, policyOriginFields, toolOriginFields } from "./origin";
@@ -23,6 +24,7 @@ const ToolDocument = z.strictObject({
   ...toolArgumentFields,
   ...toolOriginFields,
   ...toolSecretFields,
+  ...toolBrakeFields,
 });
 export type ToolDocument = z.infer<typeof ToolDocument>;
 
@@ -37,6 +39,7 @@ const AgentDocument = z.strictObject({
     .describe("Until then its calls run, and the verdicts that they would have got are recorded."),
   ...agentOriginFields,
   ...agentSharingFields,
+  ...agentBrakeFields,
 });
 export type AgentDocument = z.infer<typeof AgentDocument>;
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Budget } from "./brakes";
 import { JsonObject, label, Name, PageQuery, type Time } from "./common";
 import type { Effect, Verdict } from "./words";
 
@@ -9,6 +10,7 @@ export const StartTask = z.strictObject({
   user: label(320).nullish(),
   attributes: JsonObject.nullish(),
   tools: Tools.nullish(),
+  budget: Budget.nullish(),
   conversation: label(500).nullish(),
   delegation: label(500).nullish(),
 });
@@ -16,7 +18,12 @@ export type StartTask = z.infer<typeof StartTask>;
 
 export const AddMessage = z.strictObject({ text: z.string() });
 
-export const Delegate = z.strictObject({ agent: Name, goal: z.string(), tools: Tools.nullish() });
+export const Delegate = z.strictObject({
+  agent: Name,
+  goal: z.string(),
+  tools: Tools.nullish(),
+  budget: Budget.nullish(),
+});
 export type Delegate = z.infer<typeof Delegate>;
 
 /** Without `tool`, every tool's count starts again. */

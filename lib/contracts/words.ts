@@ -26,6 +26,13 @@ export const REASON_CODES = [
   "expired",
   "cancelled",
   "task_ended",
+  "halted",
+  "vetoed",
+  "budget",
+  "rate_limited",
+  "circuit_open",
+  "unplanned",
+  "careful",
 ] as const;
 export type ReasonCode = (typeof REASON_CODES)[number];
 

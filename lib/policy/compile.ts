@@ -2,11 +2,14 @@ import { durationMs } from "@/lib/contracts/duration";
 import type { AgentDocument, PolicyDocument, ToolDocument } from "@/lib/contracts/policy";
 import type { Effect, Tier } from "@/lib/contracts/words";
 import { type ArgumentChecks, compileArguments } from "./arguments";
+import { type AgentBrakes, compileAgentBrakes, compileToolBrakes, type ToolBrakes } from "./brakes/compile";
 import { compileOrigin, type OriginCheck } from "./origin";
 import { compileRules, type Rules } from "./rules";
 import { compileSharing, type Sharing } from "./sharing";
 import { didYouMean } from "./suggest";
 import type { ReportFault } from "./types";
+
+export const DEFAULT_TIMEOUT_MS = 5 * 60_000;
 
 export interface Tool {
   name: string;
@@ -15,6 +18,7 @@ export interface Tool {
   timeoutMs: number;
   cap?: { attempts: number; windowMs?: number };
   checkArguments: ArgumentChecks;
+  brakes: ToolBrakes;
   document: ToolDocument;
 }
 
@@ -24,6 +28,7 @@ interface Agent {
   fullDescriptions: ReadonlySet<string>;
   tokenLifetimeMs: number;
   observeUntilMs: number;
+  brakes: AgentBrakes;
 }
 
 export interface Policy {
@@ -45,8 +50,9 @@ async function compileTool(name: string, document: ToolDocument, report: ReportF
     name,
     tier,
     effect,
-    timeoutMs: durationMs(approval?.timeout ?? "5m"),
+    timeoutMs: approval?.timeout ? durationMs(approval.timeout) : DEFAULT_TIMEOUT_MS,
     cap: maxAttempts ? { attempts: maxAttempts, windowMs } : undefined,
+    brakes: compileToolBrakes(name, document, report),
     checkArguments: await compileArguments(name, document, report),
     document,
   };
@@ -71,6 +77,12 @@ export async function compilePolicy(document: PolicyDocument, report: ReportFaul
     delegatesTo: known("agent", ["agents", name, "delegatesTo"], agent.delegatesTo),
     fullDescriptions: known("tool", ["agents", name, "fullDescriptions"], agent.fullDescriptions),
     tokenLifetimeMs: durationMs(agent.tokenLifetime ?? "24h"),
+    brakes: compileAgentBrakes(
+      name,
+      document,
+      known("tool", ["agents", name, "careful", "tools"], agent.careful ? agent.careful.tools : []),
+      report,
+    ),
     observeUntilMs: agent.observeUntil ? Date.parse(agent.observeUntil) : 0,
   });
   const agents = new Map(

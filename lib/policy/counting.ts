@@ -1,13 +1,26 @@
 import type { ReasonCode } from "@/lib/contracts/words";
 
+/** Refusals that end by themselves, so that the same ask may be sent again as it is. */
+export const isWait = (code: ReasonCode): boolean => code === "rate_limited" || code === "circuit_open";
+
 /** A refusal by a limit is no attempt, or an agent that polls a windowed cap would never get through. */
-const UNCOUNTED: ReadonlySet<ReasonCode> = new Set(["attempt_cap", "hold_limit", "task_ended"]);
+const UNCOUNTED: ReadonlySet<ReasonCode> = new Set([
+  "attempt_cap",
+  "hold_limit",
+  "task_ended",
+  "halted",
+  "vetoed",
+  "rate_limited",
+  "circuit_open",
+]);
 
 export const countsAsAttempt = (code: ReasonCode): boolean => !UNCOUNTED.has(code);
 
-/** Whether a denial for this reason counts toward `repeating`. A failure always does. */
-export const countsAsStrike = (code: ReasonCode): boolean =>
-  countsAsAttempt(code) && code !== "repeating" && code !== "cancelled";
+/** These say nothing about the call itself, which must not stay barred once they are over. */
+const BLAMELESS: ReadonlySet<ReasonCode> = new Set(["repeating", "cancelled", "budget", "careful"]);
+
+/** Whether a denial for this reason counts toward `repeating`. A failure does too, unless a breaker answers for it. */
+export const countsAsStrike = (code: ReasonCode): boolean => countsAsAttempt(code) && !BLAMELESS.has(code);
 
 /**
  * How often each call of a tree failed or was denied, by a digest of its tool and arguments. A success, new words from

@@ -1,6 +1,10 @@
 import type { Reason } from "@/lib/contracts/calls";
 import type { Tier, Verdict } from "@/lib/contracts/words";
 import { checkAuthority, checkGrant } from "./authority";
+import { checkCareful } from "./brakes/careful";
+import { checkPlan } from "./brakes/plans";
+import { checkBudgets, checkWaits } from "./brakes/start";
+import { checkStop } from "./brakes/stops";
 import type { Policy, Tool } from "./compile";
 import { checkAttemptCap, checkRepeating } from "./limits";
 import type { Call, Charge, Facts, Objection } from "./types";
@@ -60,6 +64,10 @@ function enforce(policy: Policy, facts: Facts, call: Call): Ruling {
   if (refusal) return deny(refusal);
   const tool = policy.tools.get(call.tool) as Tool;
 
+  const { brakes } = facts;
+  const careful = brakes && checkCareful(policy, brakes, tool);
+  if (careful && denies(careful)) return stop(careful);
+
   const ofArguments = tool.checkArguments(call.args);
   const badArgument = ofArguments.find(denies);
   if (badArgument) return deny(badArgument, ofArguments.filter(denies));
@@ -68,14 +76,21 @@ function enforce(policy: Policy, facts: Facts, call: Call): Ruling {
   const forbidden = ofRules.find(denies);
   if (forbidden) return deny(forbidden, ofRules.filter(denies));
 
-  const limit = checkAttemptCap(tool, facts) ?? checkRepeating(call.tool, facts);
+  const limit =
+    checkAttemptCap(tool, facts) ?? checkRepeating(call.tool, facts) ?? (brakes && checkBudgets(policy, brakes));
   if (limit) return stop(limit);
 
   const holds = [...ofArguments, ...ofRules];
   if (tool.tier === "critical" || (tool.tier === "high" && allowedBy === undefined)) holds.push(tierHolds(tool));
   if (tool.tier === "medium") holds.push(...policy.checkOrigin(call, facts));
+  const unplanned = brakes && checkPlan(policy, brakes, call);
+  if (unplanned) holds.push(unplanned);
+  if (careful) holds.push(careful);
   if (holds[0]) return { ...stop(holds[0], holds), quorum: tool.tier === "critical" ? 2 : 1, charges };
 
+  // Only a call that would start now waits its turn. A held one does so when it is claimed.
+  const wait = brakes && checkWaits(policy, brakes, tool, call);
+  if (wait) return stop(wait);
   if (tool.tier !== "high") return allow(tierAllows(tool.name, tool.tier), charges);
   return allow(
     { code: "rule", message: `A rule lets this call to ${tool.name} run without a reviewer.`, rule: allowedBy },
@@ -85,6 +100,8 @@ function enforce(policy: Policy, facts: Facts, call: Call): Ruling {
 
 /** Judges one call. It reads no clock, does no I/O and changes nothing. */
 export function decide(policy: Policy, facts: Facts, call: Call): Ruling {
+  const stopped = facts.brakes && checkStop(facts.brakes, call.tool);
+  if (stopped) return stop(stopped);
   const ruling = enforce(policy, facts, call);
   const observed = (policy.agents.get(facts.task.agent)?.observeUntilMs ?? 0) > facts.nowMs;
   if (!observed || ruling.verdict === "allow" || checkGrant(policy, facts.task, call.tool)) return ruling;

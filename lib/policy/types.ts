@@ -1,5 +1,6 @@
 import type { Finding } from "@/lib/contracts/calls";
 import type { JsonObject } from "@/lib/contracts/common";
+import type { Situation } from "./brakes/types";
 import type { Evidence } from "./origin/evidence";
 
 export interface Call {
@@ -37,6 +38,8 @@ export interface Facts {
   /** The sum of the charges under `key` in the last `withinMs`, or ever. */
   total(key: string, withinMs: number | undefined): bigint;
   evidence(): Evidence;
+  /** Absent in a rehearsal, which has no halts and no timing to brake by. */
+  brakes?: Situation;
 }
 
 /** Added to a total when the call starts running. Amounts are whole billionths, so that sums are exact. */

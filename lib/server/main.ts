@@ -4,11 +4,13 @@ import { addAlerts } from "./alerts";
 import { approvalRoutes } from "./approvals/routes";
 import { addAudit } from "./audit";
 import { Bodies } from "./bodies";
+import { brakeRoutes } from "./brakes/routes";
+import { EvidenceCache } from "./calls/evidence";
 import { callRoutes } from "./calls/routes";
 import { sweepHolds } from "./calls/sweeper";
 import { openDatabase } from "./database/open";
 import { demoRoutes } from "./demo/routes";
-import { createApp } from "./http/app";
+import { closeApp, createApp } from "./http/app";
 import { addConsole } from "./http/console";
 import { Credentials } from "./http/credentials";
 import { routesOf } from "./http/route";
@@ -44,6 +46,7 @@ const FEATURES: Feature[] = [
   callRoutes,
   approvalRoutes,
   taskRoutes,
+  brakeRoutes,
   policyRoutes,
   rehearsalRoutes,
   agentRoutes,
@@ -72,13 +75,13 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
     stops.push(() => bus.close());
     await bus.start();
     const bodies = new Bodies(keys);
-    const ledger = new Ledger(database, bodies).on("committed", (entries) => bus.announce(entries));
+    const ledger = new Ledger(database, bodies, keys).on("committed", (entries) => bus.announce(entries));
     stops.push(() => ledger.idle());
     // Compiles the policy and reads the database's clock before the first request needs either.
     await currentPolicy(ledger);
 
     const app = createApp(settings);
-    stops.push(() => app.close());
+    stops.push(() => closeApp(app));
     const closing = new AbortController();
     const credentials = new Credentials(prisma, settings, keys, () => ledger.nowMs());
     const routes: string[] = [];
@@ -91,6 +94,7 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
       pool,
       prisma,
       ledger,
+      evidence: new EvidenceCache(pool, ledger),
       bus,
       credentials,
       route,

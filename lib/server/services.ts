@@ -1,5 +1,6 @@
 import type { FastifyInstance } from "fastify";
 import type { Bodies } from "./bodies";
+import type { EvidenceCache } from "./calls/evidence";
 import type { Database } from "./database/open";
 import type { Credentials } from "./http/credentials";
 import type { AddRoute } from "./http/route";
@@ -18,6 +19,7 @@ export interface Services {
   pool: Database["pool"];
   prisma: Database["prisma"];
   ledger: Ledger;
+  evidence: EvidenceCache;
   bus: Bus;
   credentials: Credentials;
   route: AddRoute;

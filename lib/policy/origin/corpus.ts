@@ -119,6 +119,7 @@ export class Corpus<Source> {
   private readonly blocks: Span[][] = [];
   private readonly shelves: Int32Array[] = [];
   private indexed = 0;
+  private indexing?: Generator<void>;
   private chars = 0;
   private blockBits = BLOCK_BITS;
   private blockChars = 0;
@@ -133,6 +134,16 @@ export class Corpus<Source> {
     if (text === "") return;
     this.entries.push({ text, source });
     this.chars += text.length;
+  }
+
+  /** Indexes a few more blocks, and says whether any are left. */
+  indexSome(): boolean {
+    if (this.chars <= BLOCK_CHARS) return false;
+    for (let blocks = 0; blocks < 8 && this.indexed < this.entries.length; blocks++) {
+      this.indexing ??= this.index(this.indexed);
+      if (this.indexing.next().done) [this.indexing, this.indexed] = [undefined, this.indexed + 1];
+    }
+    return this.indexed < this.entries.length;
   }
 
   /** The first match that `accept` takes. */
@@ -151,7 +162,7 @@ export class Corpus<Source> {
       yield* this.entries.map(({ text }, entry) => ({ entry, from: 0, to: text.length }));
       return;
     }
-    while (this.indexed < this.entries.length) this.index(this.indexed++);
+    while (this.indexSome());
     effort.left -= this.shelves.length * 4;
     for (let number = 0; number < this.shelves.length && effort.left >= 0; number++) {
       const shelf = this.shelves[number] as Int32Array;
@@ -190,7 +201,7 @@ export class Corpus<Source> {
     return hit;
   }
 
-  private index(entry: number): void {
+  private *index(entry: number): Generator<void> {
     const { text } = this.entries[entry] as { text: string };
     for (const cursor = new WordCursor(text); cursor.next();) {
       if (this.blockBits >= BLOCK_BITS || this.blockChars >= BLOCK_CHARS) {
@@ -220,6 +231,7 @@ export class Corpus<Source> {
         // More of the text follows, so this block stopped because it is full.
         this.blockChars = BLOCK_CHARS;
       }
+      yield;
     }
   }
 }

@@ -86,6 +86,11 @@ export class Evidence {
     else this.finish(event);
   }
 
+  /** Does about a millisecond of the indexing that the next check would do, and says whether any is left. */
+  indexSome(): boolean {
+    return this.results.indexSome() || this.written.indexSome();
+  }
+
   wasApproved(tool: string, target: Target): boolean {
     return this.approvals.has(approvalKey(tool, target));
   }

@@ -22,6 +22,8 @@ export interface Names {
   agent: ReadonlySet<string>;
   /** Absent where totals may not be read. */
   totals?: readonly string[];
+  /** Variables that take the place of a rule's. Their values are the scope's first `locals`. */
+  only?: readonly string[];
 }
 
 export interface Expression {
@@ -67,13 +69,15 @@ function folded(term: Term, operands: Term[]): Term {
 
 function compileTree(tree: ASTNode, names: Names): Expression {
   const totals = new Set<number>();
-  const locals: string[] = [];
+  const locals = [...(names.only ?? [])];
   let nodes = 0;
   const isVariable = (node: ASTNode, name: string): boolean =>
     node.op === "id" && node.args === name && !locals.includes(name);
 
   function variable(name: string): Term {
     const slot = locals.lastIndexOf(name);
+    if (slot < 0 && names.only && !Object.hasOwn(TYPES, name))
+      throw new Mistake(`there is no variable "${name}" here, only ${names.only.join(" and ")}`);
     const term = slot < 0 ? VARIABLES.get(name) : { run: (scope: Scope) => scope.locals[slot] };
     if (term) return { ...term, name };
     if (name === "totals") throw new Mistake("totals needs the name of a total, as in totals.refunded");

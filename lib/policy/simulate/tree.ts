@@ -4,7 +4,7 @@ import type { Json, JsonObject } from "@/lib/contracts/common";
 import type { Policy } from "../compile";
 import { addStrike, countsAsAttempt, countsAsStrike, type Strikes, strikesOf } from "../counting";
 import { decide, type Ruling } from "../decide";
-import { Evidence } from "../origin/evidence";
+import { Evidence, type EvidenceEvent } from "../origin/evidence";
 import type { Call, Facts, TaskFacts } from "../types";
 import { Totals } from "./totals";
 
@@ -50,6 +50,10 @@ export class SimulatedTree {
   say(text: string): void {
     this.evidence.add({ kind: "words", text });
     this.strikes = [];
+  }
+
+  see(event: EvidenceEvent): void {
+    this.evidence.add(event);
   }
 
   delegate(goal: string): void {

@@ -1,4 +1,7 @@
+import { PLAN_TOOL } from "@/lib/contracts/brakes";
 import type { Review } from "@/lib/contracts/calls";
+import { PERSON } from "@/lib/policy/brakes/plans";
+import { acceptPlan } from "../brakes/plans";
 import { callById, changeHold, deadlineFor, ofCall, restate } from "../calls/holds";
 import type { KnownCall } from "../calls/store";
 import type { Review as ReviewRow } from "../database/generated/client";
@@ -51,6 +54,7 @@ export function review(turn: Turn, personId: string, id: string, given: Review):
   const { state } = changeHold(turn, call, changeFor(turn, call, personId, given));
   const note = given.note ? turn.bodies.pack(given.note) : undefined;
   const completes = state === "approved";
+  if (completes && call.tool === PLAN_TOOL) acceptPlan(turn, call, PERSON);
   turn.insert(REVIEWS, {
     id: turn.newId(),
     callId: id,

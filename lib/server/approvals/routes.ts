@@ -6,7 +6,11 @@ import { review } from "./review";
 
 export function approvalRoutes({ route, ledger, prisma }: Services): void {
   route({ method: "GET", url: "/v1/approvals", needs: "read", query: PageQuery }, ({ query }) =>
-    pageOfCalls(prisma, { state: "held", expiresAt: { gt: new Date(ledger.nowMs()) } }, { ...query, order: "oldest" }),
+    pageOfCalls(
+      prisma,
+      { state: "held", quorum: { gt: 0 }, expiresAt: { gt: new Date(ledger.nowMs()) } },
+      { ...query, order: "oldest" },
+    ),
   );
 
   route(

@@ -1,5 +1,6 @@
 import type { Decision } from "@/lib/contracts/calls";
 import { checkGrant } from "@/lib/policy/authority";
+import { stopOf } from "../brakes/situation";
 import type { Turn } from "../ledger/turn";
 import { policyOf } from "../policy/current";
 import { factsOf, hasEnded } from "../tasks/standing";
@@ -13,7 +14,7 @@ function presentAnswer(turn: Turn, task: KnownTask, call: KnownCall, isRetry: bo
   if (call.state !== "running") return decisionOf(call);
   if (!isRetry || call.reportHash) return alreadyRan(call);
   // The first answer was lost, so the tool has not run, and a stop since then can still bind it.
-  const stopped = checkGrant(policyOf(turn).policy, factsOf(turn, task), call.tool);
+  const stopped = stopOf(turn, task, call.tool) ?? checkGrant(policyOf(turn).policy, factsOf(turn, task), call.tool);
   return stopped ? refusal(call, stopped.code, stopped.agentMessage, stopped.rule) : decisionOf(call);
 }
 

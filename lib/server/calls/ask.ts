@@ -1,26 +1,27 @@
 import { configure } from "safe-stable-stringify";
+import { PLAN_TOOL } from "@/lib/contracts/brakes";
 import type { Ask, Decision } from "@/lib/contracts/calls";
 import { LIMITS } from "@/lib/contracts/limits";
-import { countsAsAttempt, countsAsStrike } from "@/lib/policy/counting";
-import { type Ruling, stop } from "@/lib/policy/decide";
+import { countsAsAttempt, countsAsStrike, isWait } from "@/lib/policy/counting";
+import { decide, type Ruling, stop } from "@/lib/policy/decide";
+import type { Call } from "@/lib/policy/types";
 import { type Body, compress, isLarge } from "../bodies";
 import type { TaskCaller } from "../http/credentials";
 import { ApiError } from "../http/problem";
 import type { Turn } from "../ledger/turn";
 import { policyOf } from "../policy/current";
-import { sign } from "../secret";
+import { type Keys, sign } from "../secret";
 import type { Services } from "../services";
 import { hasEnded, taskOfToken } from "../tasks/standing";
 import type { KnownTask } from "../tasks/store";
 import { answerAgain } from "./again";
 import { decisionOf, explain, TASK_ENDED } from "./answers";
 import { asksOf, countAttempt } from "./attempts";
-import type { EvidenceCache, EvidenceFor } from "./evidence";
+import type { EvidenceFor } from "./evidence";
 import { callById, deadlineFor } from "./holds";
-import { judge } from "./judge";
+import { factsFor, startRunning } from "./judge";
 import { findMark, markKey, setMark } from "./marks";
 import { CALLS, calls, type KnownCall } from "./store";
-import { charge } from "./totals";
 import { strike, trees } from "./trees";
 
 /** An ask, with all the work done that needs no turn. */
@@ -47,18 +48,19 @@ const CROWDED = stop({
 
 function rule(turn: Turn, task: KnownTask, { call, argsHash }: Asking, evidenceFor: EvidenceFor): Ruling {
   if (hasEnded(turn, task)) return ENDED;
-  const ruling = judge(turn, task, call, evidenceFor, asksOf(turn, task.rootId, call.tool, argsHash));
-  return ruling.verdict === "hold" && turn.get(trees, task.rootId).open.length >= LIMITS.openHoldsPerTree
-    ? CROWDED
-    : ruling;
+  const facts = factsFor(
+    turn,
+    task,
+    evidenceFor,
+    asksOf(turn, task.rootId, call.tool, argsHash),
+    call.reserve ?? undefined,
+  );
+  return decide(policyOf(turn).policy, facts, call);
 }
 
-function recordCall(
-  turn: Turn,
-  task: KnownTask,
-  { call: { tool, callId }, args, argsHash }: Asking,
-  ruling: Ruling,
-): Decision {
+function recordCall(turn: Turn, task: KnownTask, { call: asked, args, argsHash }: Asking, ruling: Ruling): Decision {
+  const { tool, callId } = asked;
+  const reserve = asked.reserve ?? undefined;
   const { version, policy } = policyOf(turn);
   const listed = policy.tools.get(tool);
   const { verdict, reason } = ruling;
@@ -78,7 +80,7 @@ function recordCall(
     attempt: countsAsAttempt(reason.code) ? countAttempt(turn, rootId, tool, listed?.cap) : null,
     policyVersion: version,
     tier: listed?.tier ?? null,
-    effect: listed?.effect ?? null,
+    effect: listed?.effect ?? (tool === PLAN_TOOL && verdict === "hold" ? "read" : null),
     state: STATE_OF[verdict],
     reason: reason.code,
     rule: reason.rule ?? null,
@@ -88,7 +90,7 @@ function recordCall(
     expiresAt: verdict === "hold" ? deadlineFor(turn, tool) : null,
     claimKey: null,
     claimedAt: null,
-    ticket: null,
+    ticket: verdict === "allow" ? startRunning(turn, task, asked, id, ruling, reserve) : reserve ? { reserve } : null,
     createdAt: turn.now,
     reportHash: null,
     reportKey: null,
@@ -112,11 +114,10 @@ function recordCall(
     expiresAt: call.expiresAt ?? undefined,
   });
 
-  if (verdict === "allow") charge(turn, ruling.charges);
-  else if (verdict === "hold") {
+  if (verdict === "hold") {
     const tree = turn.get(trees, rootId);
     turn.set(trees, rootId, { ...tree, open: [...tree.open, { id, taskId, argsHash }] });
-  } else if (countsAsStrike(reason.code)) strike(turn, call);
+  } else if (verdict === "deny" && countsAsStrike(reason.code)) strike(turn, call);
   return decisionOf(call, explanation);
 }
 
@@ -130,8 +131,8 @@ function earlierCall(turn: Turn, task: KnownTask, { argsHash, onceMark }: Asking
   return waiting?.expiresAt ? waiting : undefined;
 }
 
-function answer(turn: Turn, caller: TaskCaller, asking: Asking, evidenceFor: EvidenceFor): Decision {
-  const task = taskOfToken(turn, caller);
+/** `judge` is called only if the ask is a new call. */
+export function askFor(turn: Turn, task: KnownTask, asking: Asking, judge: () => Ruling): Decision {
   const { retryMark, onceMark, argsHash } = asking;
   const request = onceMark ?? argsHash;
 
@@ -144,29 +145,38 @@ function answer(turn: Turn, caller: TaskCaller, asking: Asking, evidenceFor: Evi
   }
 
   const earlier = earlierCall(turn, task, asking);
-  const decision = earlier
-    ? answerAgain(turn, task, earlier, false)
-    : recordCall(turn, task, asking, rule(turn, task, asking, evidenceFor));
+  let decision = earlier && answerAgain(turn, task, earlier, false);
+  if (!decision) {
+    const ruling = judge();
+    const isCrowded = ruling.verdict === "hold" && turn.get(trees, task.rootId).open.length >= LIMITS.openHoldsPerTree;
+    decision = recordCall(turn, task, asking, isCrowded ? CROWDED : ruling);
+  }
+  // A wait leaves no mark, so the same request is judged anew when its turn has come.
+  if (isWait(decision.reason.code)) return decision;
   if (retryMark) setMark(turn, { key: retryMark, callId: decision.id, request, made: !earlier });
   if (onceMark && decision.verdict !== "deny")
     setMark(turn, { key: onceMark, callId: decision.id, request: null, made: !earlier });
   return decision;
 }
 
+/** Keyed, so that short arguments cannot be guessed from the audit log after they were erased. */
+export const hashOf = (keys: Keys, { tool, args }: Call): string => sign(keys.args, `${tool}\n${canonical(args)}`);
+
 export function ask(
-  { keys, bodies }: Services,
-  evidence: EvidenceCache,
+  { keys, bodies, evidence }: Services,
   caller: TaskCaller,
   call: Ask,
   retryKey: string | undefined,
 ): Promise<Decision> {
-  // Keyed, so that short arguments cannot be guessed from the audit log after they were erased.
-  const argsHash = sign(keys.args, `${call.tool}\n${canonical(call.args)}`);
+  const argsHash = hashOf(keys, call);
   const retryMark = retryKey && markKey(caller.taskId, `retry ${retryKey}`);
   const onceMark = call.callId ? markKey(caller.taskId, `once ${argsHash} ${call.callId}`) : undefined;
   const submit = (args: Body): Promise<Decision> => {
     const asking: Asking = { call, args, argsHash, retryMark, onceMark };
-    return evidence.run((turn, evidenceFor) => answer(turn, caller, asking, evidenceFor), args.size);
+    return evidence.run((turn, evidenceFor) => {
+      const task = taskOfToken(turn, caller);
+      return askFor(turn, task, asking, () => rule(turn, task, asking, evidenceFor));
+    }, args.size);
   };
   const args = bodies.packWhole(call.args);
   return isLarge(args) ? compress(args).then(submit) : submit(args);

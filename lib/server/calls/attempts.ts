@@ -34,6 +34,12 @@ const attemptTimes: Source<Date> = {
   },
 };
 
+export const loadAttempts = (turn: Turn, rootId: string, tools: string[]): number[] =>
+  turn.getAll(
+    latestAttempt,
+    tools.map((tool) => rootId + tool),
+  );
+
 export function asksOf(turn: Turn, rootId: string, tool: string, argsHash: string): NonNullable<Facts["asks"]> {
   const latest = turn.get(latestAttempt, rootId + tool);
   const takenBack = turn.get(trees, rootId).resets.find(([name]) => name === tool)?.[1] ?? 0;
@@ -55,10 +61,7 @@ export function countAttempt(turn: Turn, rootId: string, tool: string, cap: Tool
 export function resetAttempts(turn: Turn, by: Actor, taskId: string, tool?: string): object {
   const { rootId } = taskById(turn, taskId);
   const names = tool === undefined ? [...policyOf(turn).policy.tools.keys()] : [tool];
-  const latest = turn.getAll(
-    latestAttempt,
-    names.map((name) => rootId + name),
-  );
+  const latest = loadAttempts(turn, rootId, names);
   const takenBack = names
     .map((name, index) => [name, latest[index] ?? 0] as const)
     .filter(([, attempt]) => attempt > 0);

@@ -1,5 +1,10 @@
+import { PLAN_TOOL } from "@/lib/contracts/brakes";
 import type { Decision, Finding } from "@/lib/contracts/calls";
 import type { JsonObject } from "@/lib/contracts/common";
+import { checkWaits } from "@/lib/policy/brakes/start";
+import type { Tool } from "@/lib/policy/compile";
+import { isWait } from "@/lib/policy/counting";
+import { decide } from "@/lib/policy/decide";
 import type { TaskCaller } from "../http/credentials";
 import { notFound } from "../http/problem";
 import type { Turn } from "../ledger/turn";
@@ -10,9 +15,8 @@ import { answerAgain } from "./again";
 import { decisionOf, explain, explanationOf, VERDICT_OF } from "./answers";
 import type { EvidenceFor } from "./evidence";
 import { callById, changeHold, closeHold, deadlineFor, ofCall } from "./holds";
-import { judge } from "./judge";
-import { argumentsOf, type KnownCall } from "./store";
-import { charge } from "./totals";
+import { factsFor, startRunning } from "./judge";
+import { argumentsOf, type Explanation, type KnownCall } from "./store";
 
 /** Another task's call is reported as missing, so that ids cannot be probed. */
 export function ownCall(turn: Turn, caller: TaskCaller, id: string): { task: KnownTask; call: KnownCall } {
@@ -25,42 +29,11 @@ export function ownCall(turn: Turn, caller: TaskCaller, id: string): { task: Kno
 const sameGround = (a: Finding, b: Finding): boolean =>
   a.code === b.code && a.rule === b.rule && a.argument === b.argument;
 
-/** The policy, or what the task has done, may have changed since the approval. */
-function judgeAgain(
-  turn: Turn,
-  task: KnownTask,
-  call: KnownCall,
-  claimKey: string | undefined,
-  evidenceFor: EvidenceFor,
-): KnownCall {
-  const args = turn.bodies.unpackWhole<JsonObject>(turn.get(argumentsOf, call.id) as Uint8Array);
-  const ruling = judge(turn, task, { tool: call.tool, args }, evidenceFor);
+function recordClaim(turn: Turn, call: KnownCall, change: Partial<KnownCall>, explanation: Explanation): Decision {
+  const { bytes, digest } = turn.bodies.pack(explanation);
   const { version, policy } = policyOf(turn);
-  const { tier = null, effect = null } = policy.tools.get(call.tool) ?? {};
-  const judged = { policyVersion: version, tier, effect };
-
-  const reviewed = explanationOf(call);
-  const isNewGround = ruling.objections.some(
-    (objection) => !reviewed.findings.some((finding) => sameGround(finding, objection)),
-  );
-  const votes = call.approvedBy ?? [];
-  const reopens = ruling.verdict === "hold" && (isNewGround || ruling.quorum > votes.length);
-  const runs = ruling.verdict !== "deny" && !reopens;
-  const explanation = turn.bodies.pack(runs ? reviewed : explain(ruling));
-
-  let change: Partial<KnownCall> = { state: "running", claimKey: claimKey ?? null, claimedAt: turn.now };
-  if (runs) charge(turn, ruling.charges);
-  else change = { state: "denied", reason: ruling.reason.code, rule: ruling.reason.rule ?? null };
-  if (reopens)
-    change = {
-      ...change,
-      state: "held",
-      quorum: ruling.quorum,
-      approvedBy: isNewGround ? [] : votes,
-      expiresAt: deadlineFor(turn, call.tool),
-    };
-
-  const changed = changeHold(turn, call, { ...judged, ...change, explanation: explanation.bytes });
+  const { tier = call.tier, effect = call.effect } = policy.tools.get(call.tool) ?? {};
+  const changed = changeHold(turn, call, { ...change, policyVersion: version, tier, effect, explanation: bytes });
   const { state, reason, rule } = changed;
   turn.record({
     type: "call.claimed",
@@ -69,9 +42,65 @@ function judgeAgain(
     reason,
     rule: rule ?? undefined,
     policy: version,
-    explanation: explanation.digest,
+    explanation: digest,
   });
-  return changed;
+  return decisionOf(changed);
+}
+
+/** The policy, or what the task has done, may have changed since the approval. */
+function judgeAgain(
+  turn: Turn,
+  task: KnownTask,
+  call: KnownCall,
+  claimKey: string | undefined,
+  evidenceFor: EvidenceFor,
+): Decision {
+  const reviewed = explanationOf(call);
+  const running = { state: "running", claimKey: claimKey ?? null, claimedAt: turn.now } as const;
+  if (call.tool === PLAN_TOOL) return recordClaim(turn, call, running, reviewed);
+
+  const { policy } = policyOf(turn);
+  const asked = {
+    tool: call.tool,
+    args: turn.bodies.unpackWhole<JsonObject>(turn.get(argumentsOf, call.id) as Uint8Array),
+  };
+  const facts = factsFor(turn, task, evidenceFor, undefined, call.ticket?.reserve);
+  const ruling = decide(policy, facts, asked);
+  const because = { reason: ruling.reason.code, rule: ruling.reason.rule ?? null };
+  if (ruling.verdict === "deny" && !isWait(ruling.reason.code))
+    return recordClaim(turn, call, { state: "denied", ...because }, explain(ruling));
+
+  if (ruling.verdict === "hold") {
+    const isNewGround = ruling.objections.some(
+      (objection) => !reviewed.findings.some((finding) => sameGround(finding, objection)),
+    );
+    const votes = call.approvedBy ?? [];
+    if (isNewGround || ruling.quorum > votes.length) {
+      const review = {
+        quorum: ruling.quorum,
+        approvedBy: isNewGround ? [] : votes,
+        expiresAt: deadlineFor(turn, call.tool),
+      };
+      return recordClaim(turn, call, { state: "held", ...because, ...review }, explain(ruling));
+    }
+  }
+
+  const wait =
+    ruling.verdict === "allow"
+      ? undefined
+      : checkWaits(policy, facts.brakes, policy.tools.get(call.tool) as Tool, asked);
+  if (wait)
+    return {
+      ...decisionOf(call),
+      reason: { code: wait.code, message: wait.agentMessage, rule: wait.rule },
+      retryAfterMs: wait.retryAfterMs,
+    };
+  return recordClaim(
+    turn,
+    call,
+    { ...running, ticket: startRunning(turn, task, asked, call.id, ruling, call.ticket?.reserve) },
+    reviewed,
+  );
 }
 
 export function claim(
@@ -82,7 +111,7 @@ export function claim(
   evidenceFor: EvidenceFor,
 ): Decision {
   const { task, call } = ownCall(turn, caller, id);
-  if (call.state === "approved") return decisionOf(judgeAgain(turn, task, call, claimKey, evidenceFor));
+  if (call.state === "approved") return judgeAgain(turn, task, call, claimKey, evidenceFor);
   return call.state === "running" ? answerAgain(turn, task, call, call.claimKey === claimKey) : decisionOf(call);
 }
 

@@ -1,5 +1,7 @@
+import { setImmediate } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { Pool } from "pg";
+import { PLAN_TOOL } from "@/lib/contracts/brakes";
 import type { Report } from "@/lib/contracts/calls";
 import type { JsonObject } from "@/lib/contracts/common";
 import type { Policy } from "@/lib/policy/compile";
@@ -29,21 +31,22 @@ const since = (alias: string): string =>
 const EVENTS = `
   (SELECT id, kind, NULL::uuid AS "callId", NULL AS agent, NULL AS tool, text AS body FROM "Message" m WHERE ${since("m")})
   UNION ALL (SELECT id, 'started', id, agent, tool, args FROM "Call" c WHERE state = 'running' AND quorum IS NULL AND ${since("c")})
-  UNION ALL (SELECT r.id, 'approved', c.id, agent, tool, args FROM "Review" r JOIN "Call" c ON c.id = r."callId" WHERE completes AND ${since("r")})
+  UNION ALL (SELECT r.id, 'approved', c.id, agent, tool, args FROM "Review" r JOIN "Call" c ON c.id = r."callId" WHERE completes AND tool <> '${PLAN_TOOL}' AND ${since("r")})
   UNION ALL (SELECT id, 'finished', "callId", NULL, NULL, report FROM "Outcome" o WHERE ${since("o")})
   ORDER BY id LIMIT ${PAGE}`;
+
+export function readingEvents(callId: string, { agent, source, value }: Reading): EvidenceEvent[] {
+  // A line break keeps the source from being taken for a tool of the policy, whose result could vouch.
+  return [
+    { kind: "started", callId, agent, tool: `${source}\n`, args: {} },
+    { kind: "finished", callId, result: value },
+  ];
+}
 
 function eventsOf({ id, kind, callId, agent, tool, body }: EventRow): EvidenceEvent[] {
   if (kind === "goal" || kind === "message") return [{ kind: "words", text: unpack(body) }];
   if (kind === "delegated") return [{ kind, goal: unpack(body) }];
-  if (kind === "read") {
-    const { agent, source, value } = unpack<Reading>(body);
-    // A line break keeps the source from being taken for a tool of the policy, whose result could vouch.
-    return [
-      { kind: "started", callId: id, agent, tool: `${source}\n`, args: {} },
-      { kind: "finished", callId: id, result: value },
-    ];
-  }
+  if (kind === "read") return readingEvents(id, unpack(body));
   if (kind === "finished") {
     const { result, error } = unpack<Report>(body);
     return [{ kind, callId, result, error }];
@@ -86,17 +89,14 @@ class Dossier {
         this.position = row.id;
       }
       more = rows.length === PAGE;
+      // Left to the check, indexing what a tree has read would hold up every decision.
+      while (this.evidence.indexSome()) await setImmediate();
     }
   }
 }
 
-/** Not an Error: it is thrown for every medium call, and a stack would cost more than the check. */
-class EvidenceNeeded {
-  constructor(
-    readonly rootId: string,
-    readonly policy: Policy,
-  ) {}
-}
+/** Thrown for every medium call, so it is made once, without a stack. */
+const EVIDENCE_NEEDED = new Error("The tree's evidence must be read first");
 
 /**
  * Gives the origin check all that was on disk when a request arrived, which is all that can have led to it. The reading
@@ -115,19 +115,21 @@ export class EvidenceCache {
     bytes = 0,
     fresh?: Dossier,
   ): Promise<Result> {
+    let needed: [rootId: string, policy: Policy];
     const evidenceFor: EvidenceFor = (rootId, policy) => {
       if (fresh?.policy === policy) return fresh.evidence;
-      throw new EvidenceNeeded(rootId, policy);
+      needed = [rootId, policy];
+      throw EVIDENCE_NEEDED;
     };
     return this.ledger
       .run((turn) => operation(turn, evidenceFor), bytes)
       .catch(async (thrown: unknown) => {
-        if (!(thrown instanceof EvidenceNeeded)) throw thrown;
-        return this.run(operation, bytes, await this.catchUp(thrown));
+        if (thrown !== EVIDENCE_NEEDED) throw thrown;
+        return this.run(operation, bytes, await this.catchUp(...needed));
       });
   }
 
-  private async catchUp({ rootId, policy }: EvidenceNeeded): Promise<Dossier> {
+  private async catchUp(rootId: string, policy: Policy): Promise<Dossier> {
     const cached = this.dossiers.get(rootId);
     const dossier = cached?.policy === policy ? cached : new Dossier(this.pool, rootId, policy);
     const keep = (): void => {

@@ -1,5 +1,7 @@
 import type { CallState, ReasonCode } from "@/lib/contracts/words";
+import { DEFAULT_TIMEOUT_MS } from "@/lib/policy/compile";
 import { countsAsStrike } from "@/lib/policy/counting";
+import { stopOf } from "../brakes/situation";
 import type { Turn } from "../ledger/turn";
 import { policyOf } from "../policy/current";
 import { anyRevoked, hasEnded, taskById } from "../tasks/standing";
@@ -16,8 +18,7 @@ export const ofCall = ({ rootId, taskId, id }: KnownCall): { tree: string; task:
 
 /** When a review, or the wait for a claim, that starts now must end. */
 export function deadlineFor(turn: Turn, tool: string): Date {
-  // A tool that has left the policy is denied at its claim, which must still have time to come.
-  return new Date(turn.nowMs + (policyOf(turn).policy.tools.get(tool)?.timeoutMs ?? 60_000));
+  return new Date(turn.nowMs + (policyOf(turn).policy.tools.get(tool)?.timeoutMs ?? DEFAULT_TIMEOUT_MS));
 }
 
 /** Every change to a held or approved call goes through here, which keeps its tree's lists true. */
@@ -62,7 +63,7 @@ export function closeHold(
   return changeHold(turn, call, restate(turn, call, state, reason, message, agentMessage));
 }
 
-/** Closes an open call whose time is up or whose task is gone. Whatever acts on a call does this first. */
+/** Closes an open call whose time is up, or whose task has ended or was stopped. Whatever acts on a call does this first. */
 function settle(turn: Turn, call: KnownCall): KnownCall {
   if (!call.expiresAt) return call;
   if (turn.hasPassed(call.expiresAt)) {
@@ -75,6 +76,16 @@ function settle(turn: Turn, call: KnownCall): KnownCall {
   const task = taskById(turn, call.taskId);
   if (hasEnded(turn, task))
     return closeHold(turn, call, "cancelled", "task_ended", "The task ended while this call waited.", TASK_ENDED);
+  const stop = stopOf(turn, task, call.tool);
+  if (stop)
+    return closeHold(
+      turn,
+      { ...call, rule: stop.rule ?? null },
+      "cancelled",
+      stop.code,
+      stop.message,
+      stop.agentMessage,
+    );
   if (anyRevoked(turn, task.keyIds))
     return closeHold(turn, call, "cancelled", "cancelled", "The agent's key was revoked while this call waited.");
   return call;

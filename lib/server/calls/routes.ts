@@ -7,7 +7,6 @@ import type { Services } from "../services";
 import { digest } from "../tokens";
 import { ask } from "./ask";
 import { cancel, claim } from "./claim";
-import { EvidenceCache } from "./evidence";
 import { report } from "./report";
 import { Waiters } from "./waiting";
 
@@ -20,13 +19,12 @@ function storedKeyOf(request: FastifyRequest): string | undefined {
 }
 
 export function callRoutes(services: Services): void {
-  const { route, ledger, pool } = services;
-  const evidence = new EvidenceCache(pool, ledger);
+  const { route, ledger, evidence } = services;
   const waiters = new Waiters(services);
   const byTask = { method: "POST", needs: "task token" } as const;
 
   route({ ...byTask, url: "/v1/calls", body: Ask, maxBytes: LIMITS.askBytes }, ({ caller, body, request }) =>
-    ask(services, evidence, caller, body, retryKeyOf(request)),
+    ask(services, caller, body, retryKeyOf(request)),
   );
 
   route(

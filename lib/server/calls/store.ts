@@ -1,5 +1,6 @@
 import type { Finding, Reason } from "@/lib/contracts/calls";
 import type { CallState, ReasonCode, Verdict } from "@/lib/contracts/words";
+import type { Ticket } from "@/lib/policy/brakes/types";
 import type { Call } from "../database/generated/client";
 import { inOrder, type Source } from "../ledger/memory";
 import { table } from "../ledger/table";
@@ -13,10 +14,11 @@ export interface Explanation {
   wouldBe?: { verdict: Verdict; reason: Reason };
 }
 
-export interface CallRow extends Omit<Call, "approvedBy"> {
+export interface CallRow extends Omit<Call, "approvedBy" | "ticket"> {
   state: CallState;
   reason: ReasonCode;
   approvedBy: string[] | null;
+  ticket: Ticket | null;
 }
 
 /** A call as decisions need it: without its arguments, and with what tells a repeated report from another. */

@@ -32,7 +32,11 @@ export class Waiters {
         const decision = await look();
         const leftMs = giveUpAt - performance.now();
         if (decision.verdict !== "hold" || leftMs <= 0 || closing.aborted) return decision;
-        const timer = setTimeout(wake, Math.min(leftMs, Date.parse(decision.expiresAt as string) - ledger.nowMs()) + 1);
+        const timer = setTimeout(
+          wake,
+          Math.min(leftMs, decision.retryAfterMs ?? leftMs, Date.parse(decision.expiresAt as string) - ledger.nowMs()) +
+            1,
+        );
         await woken;
         clearTimeout(timer);
         // An approval must not be spent on a caller who has gone.

@@ -1,4 +1,4 @@
-import { closeSync, existsSync, fdatasyncSync, fsyncSync, openSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { closeSync, fdatasyncSync, fsyncSync, openSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { PGlite } from "@electric-sql/pglite";
@@ -81,7 +81,8 @@ const { directory, createOnly } = workerData as { directory: string; createOnly:
 async function serve(database: PGlite, request: WorkerRequest): Promise<void> {
   if (request === "close") {
     await database.close();
-    process.exit(0);
+    port.postMessage("closed");
+    return;
   }
   if (request === "reset") {
     await database.exec("ROLLBACK; DEALLOCATE ALL");
@@ -96,14 +97,13 @@ async function serve(database: PGlite, request: WorkerRequest): Promise<void> {
   );
 }
 
-if (createOnly) {
-  if (!existsSync(directory)) await create(directory);
-  process.exit(0);
-}
-let queue: Promise<PGlite> = open(directory);
+// With a listener the event loop never runs dry, where Node would wait for all of V8's background compiling.
+let queue: Promise<PGlite>;
 port.on("message", (request: WorkerRequest) => {
   queue = queue.then(async (database) => {
     await serve(database, request);
     return database;
   });
 });
+if (createOnly) void create(directory).then(() => port.postMessage("created"));
+else queue = open(directory);

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { Duplex } from "node:stream";
 import { Worker } from "node:worker_threads";
 import { logError } from "../log";
@@ -7,6 +6,16 @@ import type { WorkerRequest } from "./embedded-worker";
 
 const startWorker = (directory: string, createOnly: boolean): Worker =>
   new Worker(packagePath("dist", "embedded-worker.js"), { workerData: { directory, createOnly } });
+
+/** Waits for the worker's last word, not its exit, which can take as long as V8 is still compiling. */
+function finish(worker: Worker, word: string): Promise<void> {
+  return new Promise<void>((resolve, reject) => {
+    worker.on("message", (message) => message === word && resolve()).on("error", reject);
+    worker.on("exit", () =>
+      reject(new Error(`The embedded database stopped before it was ${word}. Is the disk full?`)),
+    );
+  }).finally(() => void worker.terminate());
+}
 
 /** What `pg` takes for a socket. It speaks the wire protocol with the worker. */
 class WorkerStream extends Duplex {
@@ -66,9 +75,9 @@ export class EmbeddedServer {
 
   constructor(private readonly directory: string) {}
 
-  async create(): Promise<void> {
-    const [code] = (await once(startWorker(this.directory, true), "exit")) as [number];
-    if (code !== 0) throw new Error(`The database could not be created in ${this.directory}. Is the disk full?`);
+  /** In a worker of its own, which gives back all the memory that creating takes. */
+  create(): Promise<void> {
+    return finish(startWorker(this.directory, true), "created");
   }
 
   connect(): Duplex {
@@ -90,6 +99,6 @@ export class EmbeddedServer {
   async close(): Promise<void> {
     if (!this.worker) return;
     this.worker.postMessage("close" satisfies WorkerRequest);
-    await once(this.worker, "exit");
+    await finish(this.worker, "closed");
   }
 }

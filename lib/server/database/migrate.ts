@@ -7,7 +7,7 @@ import { SettingsError } from "../settings";
 // Prisma's own lock and ledger, so that `prisma migrate` agrees with what was applied here.
 const PRISMA_LOCK = 72707369;
 const LEDGER = `
-  CREATE TABLE IF NOT EXISTS _prisma_migrations (
+  CREATE TABLE _prisma_migrations (
     id VARCHAR(36) PRIMARY KEY NOT NULL,
     checksum VARCHAR(64) NOT NULL,
     finished_at TIMESTAMPTZ,
@@ -24,7 +24,10 @@ export async function migrate(client: ClientBase): Promise<void> {
     .filter((entry) => entry.isDirectory())
     .map((entry) => entry.name)
     .sort();
-  await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${PRISMA_LOCK}); ${LEDGER}`);
+  await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${PRISMA_LOCK})`);
+  // Not IF NOT EXISTS, which a role that may not create tables is refused.
+  if (!(await client.query("SELECT WHERE to_regclass('_prisma_migrations') IS NOT NULL")).rowCount)
+    await client.query(LEDGER);
   const { rows } = await client.query<{ name: string }>(
     "SELECT migration_name AS name FROM _prisma_migrations WHERE finished_at IS NOT NULL",
   );

@@ -49,3 +49,12 @@ export function createApp(settings: Settings): FastifyInstance {
   });
   return app;
 }
+
+/** Lets the requests under way finish. Their connections would otherwise be kept alive, and hold the shutdown up. */
+export async function closeApp(app: FastifyInstance): Promise<void> {
+  const closingIdle = setInterval(() => app.server.closeIdleConnections(), 20);
+  const closingAll = setTimeout(() => app.server.closeAllConnections(), 5000);
+  await app.close();
+  clearInterval(closingIdle);
+  clearTimeout(closingAll);
+}

@@ -1,6 +1,7 @@
 import type { CallState, ReasonCode, Role, Verdict } from "@/lib/contracts/words";
 import type { AlertEntry } from "../alerts/entries";
 import type { AuditEntry } from "../audit/entries";
+import type { BrakeEntry } from "../brakes/entries";
 import type { SharingEntry } from "../sharing/entries";
 import type { TraceEntry } from "../traces/entries";
 
@@ -29,6 +30,7 @@ interface Judged {
  * `goal`, `text`, `report`, `note`, `explanation` and `attributes` are digests of bodies, and people are ids.
  */
 export type Entry =
+  | BrakeEntry
   | TraceEntry
   | AuditEntry
   | SharingEntry
@@ -45,7 +47,7 @@ export type Entry =
   | ({ type: "task.message"; text: string } & OfTask)
   | ({ type: "task.delegated"; agent: string; goal: string } & OfTask)
   | ({ type: "task.reset"; by: Actor; tool?: string } & OfTask)
-  | ({ type: "task.ended" } & OfTask)
+  | ({ type: "task.ended"; failed: boolean } & OfTask)
   | { type: "policy.saved"; by: Actor; version: number; source: string }
   | { type: "key.created" | "key.revoked"; by: Actor; agent: string; key: string }
   | { type: "person.added" | "person.changed"; by: Actor; person: string; role: Role }

@@ -6,6 +6,7 @@ import type { Prisma } from "../database/generated/client";
 import type { Database } from "../database/open";
 import { Unavailable } from "../http/problem";
 import { logError } from "../log";
+import type { Keys } from "../secret";
 import { CHAIN_ID, extend, type Head, headOf, type HeadRow, LOCK_HEAD } from "./chain";
 import type { Entry } from "./entries";
 import { idMaker } from "./ids";
@@ -54,6 +55,7 @@ export class Ledger extends EventEmitter<{ committed: [entries: readonly Entry[]
   constructor(
     private readonly database: Database,
     private readonly bodies: Bodies,
+    private readonly keys: Keys,
   ) {
     super();
   }
@@ -169,7 +171,14 @@ export class Ledger extends EventEmitter<{ committed: [entries: readonly Entry[]
   private async commitSomehow(jobs: Job[]): Promise<Entry[]> {
     const client = (this.client ??= await this.database.pool.connect());
     if (this.head && !this.contended) {
-      const turn = new Turn(this.head, Math.max(this.nowMs(), this.head.atMs), false, this.memory, this.bodies);
+      const turn = new Turn(
+        this.head,
+        Math.max(this.nowMs(), this.head.atMs),
+        false,
+        this.memory,
+        this.bodies,
+        this.keys,
+      );
       if (await this.play(turn, jobs, client)) return turn.entries;
     }
     for (let tries = 0; tries < TRIES; tries++) {
@@ -178,7 +187,7 @@ export class Ledger extends EventEmitter<{ committed: [entries: readonly Entry[]
       this.contended = this.head !== undefined && row.hash !== this.head.hash;
       if (row.hash !== this.head?.hash) this.memory.clear();
       this.head = headOf(row);
-      const turn = new Turn(this.head, this.sawTime(row.nowMs), true, this.memory, this.bodies);
+      const turn = new Turn(this.head, this.sawTime(row.nowMs), true, this.memory, this.bodies, this.keys);
       const committed = await this.play(turn, jobs, client);
       await client.query("COMMIT");
       if (committed) return turn.entries;

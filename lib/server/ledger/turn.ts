@@ -1,5 +1,6 @@
 import type { ClientBase } from "pg";
 import type { Bodies } from "../bodies";
+import type { Keys } from "../secret";
 import type { Head } from "./chain";
 import type { Entry } from "./entries";
 import { idMaker } from "./ids";
@@ -40,6 +41,7 @@ export class Turn {
     readonly hasLock: boolean,
     private readonly memory: Memory,
     readonly bodies: Bodies,
+    readonly keys: Keys,
   ) {
     this.now = new Date(nowMs);
     this.newId = idMaker(nowMs, head.length);

@@ -14,8 +14,8 @@ interface Events {
   holds: [callIds: string[]];
   trees: [rootIds: string[] | null];
   changed: [topic: Topic];
-  /** An agent was sent a message. */
-  mail: [agent: string];
+  /** A message was sent in this tree. */
+  mail: [rootId: string];
   /** Events from other nodes may have been lost. */
   missed: [];
 }

@@ -68,7 +68,13 @@ export function addSockets(
   const sendHolds = async (): Promise<void> => {
     const ids = [...unsent];
     unsent.clear();
-    for await (const calls of listCallsById(prisma, ids)) io.emit("holds", calls);
+    for await (const calls of listCallsById(prisma, ids)) {
+      // With no quorum, it is a plan that waits for an agent.
+      io.emit(
+        "holds",
+        calls.filter(({ state, quorum }) => state !== "held" || quorum > 0),
+      );
+    }
   };
   bus.on("holds", (ids) => {
     if (io.sockets.sockets.size === 0) return;

@@ -1,6 +1,8 @@
 import type { PolicyEdit, PolicyVersionView, PolicyView } from "@/lib/contracts/policy-api";
 import { formatPath } from "@/lib/contracts/faults";
+import type { Policy } from "@/lib/policy/compile";
 import { editPolicy } from "@/lib/policy/edit";
+import { raiseIn } from "../alerts/raise";
 import type { PolicyVersion, Prisma } from "../database/generated/client";
 import type { StaffCaller } from "../http/credentials";
 import { ApiError, notFound } from "../http/problem";
@@ -49,9 +51,25 @@ function checkMatch(ifMatch: string | undefined, version: number): void {
   );
 }
 
+/** Tools that needed two people and now need fewer. Observe mode lowers them as surely as a new tier does. */
+function loweredTools(before: Policy, after: Policy): { name: string; how: string }[] {
+  const observed = [...after.agents].filter(
+    ([name, { observeUntilMs }]) => observeUntilMs > (before.agents.get(name)?.observeUntilMs ?? 0),
+  );
+  return [...before.tools.values()].flatMap(({ name, tier: was }) => {
+    const tier = after.tools.get(name)?.tier ?? "blocked";
+    if (was !== "critical" || tier === "blocked") return [];
+    if (tier !== "critical") return { name, how: `lowered ${name} from tier critical to ${tier}` };
+    return observed.map(([agent]) => ({
+      name,
+      how: `put ${agent} in observe mode, where ${name} runs without its two reviewers`,
+    }));
+  });
+}
+
 /** Saving the text that is already in force makes no new version. */
 export async function savePolicy(
-  { prisma, ledger }: Services,
+  { prisma, ledger, bodies }: Services,
   { by, summary, ifMatch, rewrite }: Change,
 ): Promise<{ version: number }> {
   for (;;) {
@@ -59,15 +77,22 @@ export async function savePolicy(
     checkMatch(ifMatch, base.version);
     const source = rewrite(base.source).toWellFormed();
     // Compiled before the chain is locked, so that decisions go on meanwhile.
-    await compileOnce(source);
+    const policy = await compileOnce(source);
     if (source === base.source) return { version: base.version };
     const version = base.version + 1;
     const sourceHash = digest(source);
-    const saved = await ledger.transact(async ({ prisma, now, record }) => {
+    const lowered = loweredTools(await compileOnce(base.source), policy);
+    const saved = await ledger.transact(async (transaction) => {
+      const { prisma, now, record } = transaction;
       const data = { version, source, sourceHash, author: by.name, summary, createdAt: now };
       const { count } = await prisma.policyVersion.createMany({ data, skipDuplicates: true });
-      if (count > 0) record({ type: "policy.saved", by: by.actor, version, source: sourceHash });
-      return count > 0;
+      if (count === 0) return false;
+      record({ type: "policy.saved", by: by.actor, version, source: sourceHash });
+      for (const { name, how } of lowered) {
+        const message = `${by.name} ${how}, in version ${version} of the policy.`;
+        await raiseIn(transaction, bodies, { level: "CRITICAL", kind: "tier_lowered", subject: name, message });
+      }
+      return true;
     });
     if (saved) return { version };
   }

@@ -1,3 +1,4 @@
+import { PLAN_TOOL } from "@/lib/contracts/brakes";
 import type { TaskFacts } from "@/lib/policy/types";
 import { unpack } from "../bodies";
 import type { Call, Message, Outcome } from "../database/generated/client";
@@ -7,6 +8,7 @@ import { narrow } from "../tasks/standing";
 
 const MAX = { trees: 200, calls: 5000, bytes: 32_000_000 };
 const PAGE = 100;
+const NEVER_JUDGED = new Set(["task_ended", "halted", "vetoed", "rate_limited", "circuit_open"]);
 
 /** `id` is its place in the order of all that happened. */
 export type Happening = { id: string; rootId: string } & (
@@ -90,7 +92,7 @@ export async function recentHistory(services: Services): Promise<{ happenings: H
   const happenings: Happening[] = [];
   for (const call of calls) {
     const task = tasks.get(call.taskId);
-    if (task && call.reason !== "task_ended")
+    if (task && call.tool !== PLAN_TOOL && !NEVER_JUDGED.has(call.reason))
       happenings.push({ id: call.id, rootId: call.rootId, kind: "asked", call, task });
   }
   for (const message of messages) happenings.push({ id: message.id, rootId: message.rootId, kind: "message", message });

@@ -7,6 +7,7 @@ import type { Ruling } from "@/lib/policy/decide";
 import { Totals } from "@/lib/policy/simulate/totals";
 import { type Asked, SimulatedTree } from "@/lib/policy/simulate/tree";
 import { unpack } from "../bodies";
+import { readingEvents } from "../calls/evidence";
 import { timeOfId } from "../ledger/ids";
 import type { Services } from "../services";
 import { type Happening, recentHistory } from "./history";
@@ -34,7 +35,9 @@ class Rerun {
       else if (REFUSED.has(state) && asked.ruling.verdict !== "allow") tree.refuse(asked);
       return asked.ruling;
     }
-    if (happening.kind === "message") {
+    if (happening.kind === "message" && happening.message.kind === "read") {
+      for (const event of readingEvents(happening.id, unpack(happening.message.text))) tree.see(event);
+    } else if (happening.kind === "message") {
       const text = unpack<string>(happening.message.text);
       if (happening.message.kind === "delegated") tree.delegate(text);
       else tree.say(text);
@@ -50,11 +53,7 @@ class Rerun {
 }
 
 /** Both policies judge afresh, so that every difference is the draft's doing and none is an earlier edit's. */
-export async function preview(
-  services: Services,
-  inForce: Policy,
-  draft: Policy,
-): Promise<Preview & { leftOut: number }> {
+export async function preview(services: Services, inForce: Policy, draft: Policy): Promise<Preview> {
   const { happenings, leftOut } = await recentHistory(services);
   const [present, drafted] = [new Rerun(inForce), new Rerun(draft)];
   const changes: Preview["changes"] = [];

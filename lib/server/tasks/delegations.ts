@@ -1,6 +1,8 @@
 import { LIMITS } from "@/lib/contracts/limits";
 import type { Delegate } from "@/lib/contracts/tasks";
+import { allowanceOf } from "@/lib/policy/brakes/budgets";
 import { compress } from "../bodies";
+import { requireUnstopped } from "../brakes/situation";
 import type { AgentCaller, TaskCaller } from "../http/credentials";
 import { ApiError } from "../http/problem";
 import type { Turn } from "../ledger/turn";
@@ -15,6 +17,7 @@ const LIFETIME_MS = 5 * 60_000;
 /** Checked when the delegation is made, and again when it is redeemed. */
 function checkMayDelegate(turn: Turn, parent: KnownTask, agent: string): void {
   if (hasEnded(turn, parent)) throw new ApiError(403, "The delegating task has ended.");
+  requireUnstopped(turn, parent);
   if (!policyOf(turn).policy.agents.get(parent.agent)?.delegatesTo.has(agent)) {
     throw new ApiError(
       403,
@@ -29,7 +32,7 @@ function checkMayDelegate(turn: Turn, parent: KnownTask, agent: string): void {
 export async function delegate(
   { ledger, bodies }: Services,
   caller: TaskCaller,
-  { agent, goal, tools }: Delegate,
+  { agent, goal, tools, budget }: Delegate,
 ): Promise<{ delegation: string; expiresAt: Date }> {
   const text = await compress(bodies.pack(goal));
   const { token, hash } = newToken("delegation");
@@ -41,7 +44,7 @@ export async function delegate(
       hash,
       parentId: parent.id,
       rootId: parent.rootId,
-      budget: null,
+      budget: budget ? allowanceOf(budget) : null,
       agent,
       goal: text.bytes,
       tools: tools ?? null,

@@ -1,15 +1,30 @@
+import { raise } from "../alerts/raise";
+import { auditEnding } from "../brakes/vetoes";
 import { settleTree } from "../calls/holds";
 import type { AgentCaller, TaskCaller } from "../http/credentials";
 import type { Turn } from "../ledger/turn";
 import { hasEnded, ownTask } from "./standing";
 import { conversationKey, conversations, putTask } from "./store";
 
-export function endTask(turn: Turn, caller: AgentCaller | TaskCaller, id: string): object {
+export function endTask(turn: Turn, caller: AgentCaller | TaskCaller, id: string, error?: string | null): object {
   const task = ownTask(turn, caller, id);
   if (hasEnded(turn, task)) return {};
+  auditEnding(turn, task);
+  const { agent, rootId } = task;
+  if (error) {
+    // A sub-task's failure is its parent's to deal with.
+    raise(turn, {
+      level: id === rootId ? "CRITICAL" : "WARN",
+      kind: "task_failed",
+      subject: agent,
+      message: `A task of ${agent} failed: ${error}`,
+      agent,
+      rootId,
+    });
+  }
   putTask(turn, { ...task, endedAt: turn.now }, "update");
   if (task.conversation) turn.set(conversations, conversationKey(task.agent, task.conversation), null);
-  turn.record({ type: "task.ended", tree: task.rootId, task: id });
-  settleTree(turn, task.rootId);
+  turn.record({ type: "task.ended", tree: rootId, task: id, failed: Boolean(error) });
+  settleTree(turn, rootId);
   return {};
 }

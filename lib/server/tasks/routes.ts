@@ -1,3 +1,4 @@
+import { EndTask } from "@/lib/contracts/brakes";
 import { AddMessage, Delegate, ResetAttempts, StartTask, TasksQuery } from "@/lib/contracts/tasks";
 import { resetAttempts } from "../calls/attempts";
 import { NoFields, wholePage } from "../http/route";
@@ -12,8 +13,8 @@ import { toolsOfTask } from "./tools";
 export function taskRoutes(services: Services): void {
   const { route, ledger, prisma } = services;
 
-  route({ method: "POST", url: "/v1/tasks", needs: "agent key", body: StartTask }, ({ caller, body }) =>
-    startTask(services, caller, body),
+  route({ method: "POST", url: "/v1/tasks", needs: "agent key", body: StartTask }, ({ caller, body, request }) =>
+    startTask(services, caller, body, request.headers.traceparent as string | undefined),
   );
 
   route({ method: "POST", url: "/v1/tasks/:id/tokens", needs: "agent key", body: NoFields }, ({ caller, id }) =>
@@ -26,8 +27,8 @@ export function taskRoutes(services: Services): void {
   );
 
   route(
-    { method: "POST", url: "/v1/tasks/:id/end", needs: "agent key or task token", body: NoFields },
-    ({ caller, id }) => ledger.run((turn) => endTask(turn, caller, id)),
+    { method: "POST", url: "/v1/tasks/:id/end", needs: "agent key or task token", body: EndTask },
+    ({ caller, id, body }) => ledger.run((turn) => endTask(turn, caller, id, body.error)),
   );
 
   route({ method: "POST", url: "/v1/delegations", needs: "task token", body: Delegate }, ({ caller, body }) =>

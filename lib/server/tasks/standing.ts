@@ -29,7 +29,7 @@ export function taskById(turn: Turn, id: string): KnownTask {
 }
 
 /** From the root down to the task itself. */
-const lineOf = (turn: Turn, task: KnownTask): KnownTask[] =>
+export const lineOf = (turn: Turn, task: KnownTask): KnownTask[] =>
   task.ancestors.length === 0 ? [task] : [...(turn.getAll(tasks, task.ancestors) as KnownTask[]), task];
 
 export const hasEnded = (turn: Turn, task: KnownTask): boolean =>
@@ -82,9 +82,4 @@ export function factsOf(turn: Turn, task: KnownTask): TaskFacts {
     attributes: root.attributeValues,
     tools,
   };
-}
-
-/** For whatever else a task does beside calls: it is refused once the task has ended, or is halted or vetoed. */
-export function activeTask(turn: Turn, caller: TaskCaller): KnownTask {
-  return requireOpen(turn, taskOfToken(turn, caller));
 }

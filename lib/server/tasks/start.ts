@@ -1,6 +1,9 @@
 import { randomBytes } from "node:crypto";
 import type { StartTask, TaskGrant } from "@/lib/contracts/tasks";
+import { allowanceOf, tighter } from "@/lib/policy/brakes/budgets";
+import { type Allowance, treeGauge } from "@/lib/policy/brakes/types";
 import { type Body, compress } from "../bodies";
+import { gauges } from "../brakes/situation";
 import { plantTree } from "../calls/trees";
 import type { TaskToken } from "../database/generated/client";
 import type { AgentCaller } from "../http/credentials";
@@ -14,35 +17,36 @@ import { hearUser, packTitle, putMessage } from "./messages";
 import { anyRevoked, checkKey, narrow, ownTask, requireOpen, taskById } from "./standing";
 import { conversationKey, conversations, type KnownTask, putTask, TASK_TOKENS, type TaskRow } from "./store";
 
-interface Opening extends Omit<StartTask, "goal" | "attributes"> {
+interface Opening extends Omit<StartTask, "goal" | "attributes" | "budget"> {
   goal?: Body;
   attributes?: Body;
+  budget?: Allowance;
+  traceId?: string;
 }
 
+const TRACEPARENT = /^[\da-f]{2}-(?!0{32})([\da-f]{32})-[\da-f]{16}-[\da-f]{2}/;
+
 function startRoot(turn: Turn, { agent, keyId }: AgentCaller, opening: Opening): KnownTask {
-  const { goal, attributes, user = null, conversation = null, tools = null } = opening;
+  const { goal, attributes, user = null, conversation = null, tools = null, budget = null } = opening;
   const id = turn.newId();
   const row: TaskRow = {
-    ...{
-      id,
-      rootId: id,
-      ancestors: [],
-      traceId: randomBytes(16).toString("hex"),
-      agent,
-      user,
-      conversation,
-      keyIds: [keyId],
-      tools,
-    },
-    ...{
-      title: goal ? packTitle(turn.bodies, goal.bytes) : null,
-      attributes: attributes?.bytes ?? null,
-      budget: null,
-      createdAt: turn.now,
-      endedAt: null,
-    },
+    id,
+    rootId: id,
+    ancestors: [],
+    traceId: opening.traceId ?? randomBytes(16).toString("hex"),
+    agent,
+    user,
+    conversation,
+    keyIds: [keyId],
+    tools,
+    budget,
+    title: goal ? packTitle(turn.bodies, goal.bytes) : null,
+    attributes: attributes?.bytes ?? null,
+    createdAt: turn.now,
+    endedAt: null,
   };
   plantTree(turn, id);
+  turn.set(gauges, treeGauge(id), null);
   if (goal) putMessage(turn, row, "goal", goal.bytes);
   if (conversation) turn.set(conversations, conversationKey(agent, conversation), id);
   turn.record({
@@ -58,30 +62,24 @@ function startRoot(turn: Turn, { agent, keyId }: AgentCaller, opening: Opening):
 }
 
 /** The goal is the delegation's, and the user and attributes stay the root's, whatever the receiver sends. */
-function startSubTask(turn: Turn, caller: AgentCaller, token: string, tools: Opening["tools"]): KnownTask {
+function startSubTask(turn: Turn, caller: AgentCaller, token: string, { tools, budget }: Opening): KnownTask {
   const id = turn.newId();
   const { delegation, parent } = redeem(turn, caller, token, id);
   const row: TaskRow = {
-    ...{
-      id,
-      rootId: parent.rootId,
-      ancestors: [...parent.ancestors, parent.id],
-      traceId: parent.traceId,
-      agent: caller.agent,
-    },
-    ...{
-      user: parent.user,
-      conversation: null,
-      keyIds: [...delegation.keyIds, caller.keyId],
-      tools: narrow(delegation.tools, tools),
-    },
-    ...{
-      title: packTitle(turn.bodies, delegation.goal),
-      attributes: null,
-      budget: null,
-      createdAt: turn.now,
-      endedAt: null,
-    },
+    id,
+    rootId: parent.rootId,
+    ancestors: [...parent.ancestors, parent.id],
+    traceId: parent.traceId,
+    agent: caller.agent,
+    user: parent.user,
+    conversation: null,
+    keyIds: [...delegation.keyIds, caller.keyId],
+    tools: narrow(delegation.tools, tools),
+    budget: tighter(delegation.budget, budget ?? null),
+    title: packTitle(turn.bodies, delegation.goal),
+    attributes: null,
+    createdAt: turn.now,
+    endedAt: null,
   };
   putMessage(turn, row, "delegated", delegation.goal);
   turn.record({
@@ -100,7 +98,7 @@ function rejoin(
   turn: Turn,
   { keyId }: AgentCaller,
   task: KnownTask,
-  { user, goal, tools, attributes }: Opening = {},
+  { user, goal, tools, budget, attributes }: Opening = {},
 ): KnownTask {
   if (user && user !== task.user) throw new ApiError(409, "This conversation's open task belongs to another user.");
   const above = task.keyIds.slice(0, -1);
@@ -110,6 +108,7 @@ function rejoin(
   const changes = {
     keyIds: [...above, keyId],
     tools: narrow(task.tools, tools),
+    budget: tighter(task.budget, budget ?? null),
     attributes: attributes?.bytes ?? task.attributes,
   };
   return putTask(turn, { ...task, ...changes }, "update");
@@ -133,16 +132,23 @@ async function grant(
   return { id: row.taskId, traceId, token, expiresAt: row.expiresAt.toISOString() };
 }
 
-export async function startTask(services: Services, caller: AgentCaller, request: StartTask): Promise<TaskGrant> {
-  const { goal, attributes, conversation, delegation, tools } = request;
+export async function startTask(
+  services: Services,
+  caller: AgentCaller,
+  request: StartTask,
+  traceparent = "",
+): Promise<TaskGrant> {
+  const { goal, attributes, budget, conversation, delegation } = request;
   const opening: Opening = {
     ...request,
+    budget: budget ? allowanceOf(budget) : undefined,
+    traceId: TRACEPARENT.exec(traceparent)?.[1],
     goal: goal ? await compress(services.bodies.pack(goal)) : undefined,
     attributes: attributes ? services.bodies.packWhole(attributes) : undefined,
   };
   const open = (turn: Turn): KnownTask => {
     checkKey(turn, caller);
-    if (delegation) return startSubTask(turn, caller, delegation, tools);
+    if (delegation) return startSubTask(turn, caller, delegation, opening);
     const openId = conversation && turn.get(conversations, conversationKey(caller.agent, conversation));
     return openId ? rejoin(turn, caller, taskById(turn, openId), opening) : startRoot(turn, caller, opening);
   };

@@ -1,12 +1,18 @@
 import type { JsonObject } from "@/lib/contracts/common";
+import type { Allowance } from "@/lib/policy/brakes/types";
 import { unpack } from "../bodies";
 import type { Delegation, Message, Task, TaskToken } from "../database/generated/client";
 import { inOrder, type Source } from "../ledger/memory";
 import { table } from "../ledger/table";
 import type { Turn } from "../ledger/turn";
 
-export type TaskRow = Omit<Task, "tools"> & { tools: string[] | null };
-export type DelegationRow = Omit<Delegation, "tools"> & { tools: string[] | null };
+interface Bounds {
+  tools: string[] | null;
+  budget: Allowance | null;
+}
+
+export type TaskRow = Omit<Task, keyof Bounds> & Bounds;
+export type DelegationRow = Omit<Delegation, keyof Bounds> & Bounds;
 
 /** A task as decisions need it. */
 export interface KnownTask extends TaskRow {
@@ -28,7 +34,7 @@ const TASKS = table<TaskRow>("Task", {
   attributes: "bytea",
   createdAt: "timestamptz",
   endedAt: "timestamptz",
-})("id", ["keyIds", "tools", "attributes", "endedAt"]);
+})("id", ["keyIds", "tools", "budget", "attributes", "endedAt"]);
 
 export const TASK_TOKENS = table<TaskToken>("TaskToken", {
   hash: "text",

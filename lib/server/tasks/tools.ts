@@ -1,5 +1,7 @@
 import type { ToolView } from "@/lib/contracts/tasks";
 import { checkAuthority } from "@/lib/policy/authority";
+import { checkCareful } from "@/lib/policy/brakes/careful";
+import { situationOf } from "../brakes/situation";
 import type { TaskCaller } from "../http/credentials";
 import type { Turn } from "../ledger/turn";
 import { policyOf } from "../policy/current";
@@ -11,9 +13,12 @@ export function toolsOfTask(turn: Turn, caller: TaskCaller): ToolView[] {
   if (hasEnded(turn, task)) return [];
   const { policy } = policyOf(turn);
   const facts = factsOf(turn, task);
+  const situation = situationOf(turn, task);
   const mayReadFull = policy.agents.get(task.agent)?.fullDescriptions;
   return [...policy.tools.values()]
-    .filter(({ name }) => !checkAuthority(policy, facts, name))
+    .filter(
+      (tool) => !checkAuthority(policy, facts, tool.name) && checkCareful(policy, situation, tool)?.verdict !== "deny",
+    )
     .map(({ name, effect, document: { description, fullDescription, schema } }) => ({
       name,
       effect,

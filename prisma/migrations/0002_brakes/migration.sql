@@ -1,8 +1,11 @@
 ALTER TABLE "Call" ADD "claimedAt" TIMESTAMPTZ(3), ADD "ticket" JSONB;
-ALTER TABLE "Outcome" ADD "status" INTEGER;
+ALTER TABLE "Outcome" ADD "status" INTEGER, ADD "usage" JSONB;
 ALTER TABLE "Task" ADD "budget" JSONB;
 ALTER TABLE "Delegation" ADD "rootId" UUID NOT NULL, ADD "budget" JSONB;
 
+CREATE INDEX "Outcome_id_idx" ON "Outcome"("id");
+CREATE INDEX "Outcome_failed_idx" ON "Outcome"("id") WHERE ("failed" = true);
+CREATE INDEX "Delegation_rootId_idx" ON "Delegation"("rootId");
 CREATE INDEX "Task_traceId_idx" ON "Task"("traceId");
 
 -- With room on each page, an update needs no new index entry.

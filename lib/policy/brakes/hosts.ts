@@ -1,0 +1,34 @@
+import type { JsonObject } from "@/lib/contracts/common";
+import type { ToolDocument } from "@/lib/contracts/policy";
+import { parseArgumentPath, valuesAt } from "../arguments/paths";
+
+const MAX_HOSTS = 16;
+const WEB_ADDRESS = /^\s*(?:https?|wss?):\S+\s*$/i;
+
+export type HostFinder = (args: JsonObject) => string[];
+
+/** Where a call goes: the hosts in its `url` arguments or, if the policy names none, in any argument that is one address. */
+export function hostFinder({ args: checks }: ToolDocument): HostFinder {
+  const declared = Object.entries(checks ?? {}).flatMap(([path, check]) => {
+    const parsed = "kind" in check && check.kind === "url" ? parseArgumentPath(path) : undefined;
+    return parsed ? [parsed] : [];
+  });
+  return (args) => {
+    const values =
+      declared.length > 0
+        ? declared.flatMap((path) => valuesAt(args, path).map(({ value }) => value))
+        : Object.values(args);
+    const hosts: string[] = [];
+    for (const value of values) {
+      for (const item of Array.isArray(value) ? value : [value]) {
+        const url = typeof item === "string" && WEB_ADDRESS.test(item) ? URL.parse(item) : null;
+        const host = url && (url.hostname.replace(/\.$/, "") + (url.port && `:${url.port}`)).slice(-260);
+        if (host && !hosts.includes(host) && hosts.push(host) === MAX_HOSTS) return hosts;
+      }
+    }
+    return hosts;
+  };
+}
+
+/** A call with no address still has one bucket and one breaker. */
+export const destinations = (hosts: string[] | undefined): string[] => (hosts?.length ? hosts : [""]);

@@ -1,0 +1,97 @@
+import type { HaltView, NewHalt } from "@/lib/contracts/brakes";
+import { Id } from "@/lib/contracts/common";
+import { didYouMean } from "@/lib/policy/suggest";
+import { raiseIn } from "../alerts/raise";
+import { unpack } from "../bodies";
+import { settleAllHolds } from "../calls/sweeper";
+import type { Halt } from "../database/generated/client";
+import type { StaffCaller } from "../http/credentials";
+import { ApiError, notFound } from "../http/problem";
+import { currentPolicy } from "../policy/current";
+import type { Services } from "../services";
+
+export async function activeHalts({ prisma }: Pick<Services, "prisma">, id?: string): Promise<HaltView[]> {
+  const halts = await prisma.halt.findMany({ where: { id, liftedAt: null }, orderBy: { id: "desc" } });
+  const people = await prisma.person.findMany({
+    where: { id: { in: halts.map(({ by }) => by).filter((by) => Id.safeParse(by).success) } },
+  });
+  return halts.map(({ id, scope, target, by, note, createdAt }) => ({
+    id,
+    scope: scope as HaltView["scope"],
+    target: target || null,
+    by: people.find((person) => person.id === by)?.email ?? by,
+    note: note && unpack(note),
+    createdAt: createdAt.toISOString(),
+  }));
+}
+
+/** A misspelt halt would stop nothing while it seemed to. */
+async function targetOf({ ledger, prisma }: Services, { scope, id = "" }: NewHalt): Promise<string> {
+  if (scope === "all") return "";
+  if (scope === "task") {
+    const task = Id.safeParse(id).success
+      ? await prisma.task.findUnique({ where: { id }, select: { id: true } })
+      : null;
+    if (!task) throw notFound("task");
+    return task.id;
+  }
+  const { policy } = await currentPolicy(ledger);
+  const names = scope === "agent" ? policy.agents : policy.tools;
+  // In observe mode, tools run that the policy lacks.
+  if (
+    names.has(id) ||
+    (scope === "tool" &&
+      (await prisma.call.findFirst({ where: { reason: "observed", tool: id }, select: { id: true } })))
+  )
+    return id;
+  throw new ApiError(404, `The policy has no ${scope} "${id}"${didYouMean(id, names.keys())}.`);
+}
+
+const describe = ({ scope, target }: Pick<Halt, "scope" | "target">): string =>
+  scope === "all" ? "all agents" : `the ${scope} ${target}`;
+
+export async function halt(services: Services, by: StaffCaller, request: NewHalt): Promise<HaltView> {
+  const { ledger, bodies } = services;
+  const which = { scope: request.scope, target: await targetOf(services, request) };
+  const note = request.note ? bodies.pack(request.note) : undefined;
+  const view = await ledger.transact(async (transaction) => {
+    const { prisma, now, newId, record } = transaction;
+    let row = await prisma.halt.findFirst({ where: { ...which, liftedAt: null } });
+    if (!row) {
+      row = await prisma.halt.create({
+        data: { id: newId(), ...which, by: by.actor, note: note?.bytes, createdAt: now },
+      });
+      record({ type: "brake.halted", by: by.actor, halt: row.id, ...which, note: note?.digest });
+      await raiseIn(transaction, bodies, {
+        level: "INFO",
+        kind: "halt",
+        subject: describe(which),
+        message: `${by.name} halted ${describe(which)}.`,
+      });
+    }
+    return (await activeHalts({ prisma: prisma as Services["prisma"] }, row.id))[0] as HaltView;
+  });
+  await settleAllHolds(services);
+  return view;
+}
+
+export async function liftHalt(services: Services, by: StaffCaller, id: string): Promise<object> {
+  // A crash just after the halt may have left holds open, which lifting it must not bring back.
+  await settleAllHolds(services);
+  return services.ledger.transact(async (transaction) => {
+    const [row] = await transaction.prisma.halt.updateManyAndReturn({
+      where: { id, liftedAt: null },
+      data: { liftedAt: transaction.now },
+    });
+    if (!row) throw notFound("halt in force");
+    transaction.record({ type: "brake.lifted", by: by.actor, halt: id });
+    const message = `${by.name} lifted the halt of ${describe(row)}.`;
+    await raiseIn(transaction, services.bodies, {
+      level: "INFO",
+      kind: "halt_lifted",
+      subject: describe(row),
+      message,
+    });
+    return {};
+  });
+}

@@ -1,0 +1,132 @@
+import { type NewPlan, type PendingPlan, PLAN_TOOL, type PlanForecast } from "@/lib/contracts/brakes";
+import type { Decision, Review } from "@/lib/contracts/calls";
+import { forecast } from "@/lib/policy/brakes/forecast";
+import { adoptPlan, PERSON, planRequirement } from "@/lib/policy/brakes/plans";
+import { type Ruling, stop } from "@/lib/policy/decide";
+import { unpack } from "../bodies";
+import { askFor, hashOf } from "../calls/ask";
+import { decisionOf } from "../calls/answers";
+import { asksOf, loadAttempts } from "../calls/attempts";
+import type { EvidenceCache } from "../calls/evidence";
+import { callById, changeHold, deadlineFor, ofCall, restate } from "../calls/holds";
+import { factsFor } from "../calls/judge";
+import { argumentsOf, calls, type KnownCall } from "../calls/store";
+import { trees } from "../calls/trees";
+import type { TaskCaller } from "../http/credentials";
+import { ApiError, notFound } from "../http/problem";
+import type { Turn } from "../ledger/turn";
+import { policyOf } from "../policy/current";
+import type { Services } from "../services";
+import { taskById } from "../tasks/standing";
+import type { KnownTask } from "../tasks/store";
+import { activeTask, situationOf } from "./situation";
+
+function adopt(
+  turn: Turn,
+  task: KnownTask,
+  id: string,
+  plan: NewPlan,
+  digest: string,
+  acceptedBy: string | null,
+): void {
+  adoptPlan(situationOf(turn, task), id, plan, acceptedBy);
+  turn.record({ type: "plan.adopted", tree: task.rootId, task: task.id, plan: id, acceptedBy, calls: digest });
+}
+
+/** A held plan comes into force with its approval, whether or not its agent claims it. */
+export function acceptPlan(turn: Turn, call: KnownCall, acceptedBy: string): void {
+  const plan = turn.bodies.unpackWhole<NewPlan>(turn.get(argumentsOf, call.id) as Uint8Array);
+  adopt(turn, taskById(turn, call.taskId), call.id, plan, call.argsHash, acceptedBy);
+}
+
+function heldForAcceptance(
+  { agent, acceptedBy }: { agent: string; acceptedBy: string[] },
+  { steps, fitsBudget }: Pick<PlanForecast, "steps" | "fitsBudget">,
+): Ruling {
+  const count = (verdict: string): number => steps.filter((step) => step.verdict === verdict).length;
+  const who = acceptedBy.map((name) => (name === PERSON ? "a reviewer" : name)).join(" or ");
+  const outlook = `Of its ${steps.length} steps, ${count("hold")} would still be held and ${count("deny")} denied${fitsBudget ? "" : "; it does not fit the budget"}.`;
+  const message = `This plan needs the acceptance of ${who}. ${outlook}`;
+  const ruling = stop({
+    verdict: "hold",
+    code: "unplanned",
+    rule: `agents.${agent}.plan`,
+    message,
+    agentMessage: `${message} Wait for the answer.`,
+  });
+  // A plan that needs no person stays out of the inbox.
+  return { ...ruling, quorum: acceptedBy.includes(PERSON) ? 1 : 0 };
+}
+
+export function submitPlan(
+  { keys, bodies }: Services,
+  evidence: EvidenceCache,
+  caller: TaskCaller,
+  plan: NewPlan,
+): Promise<PlanForecast> {
+  const call = { tool: PLAN_TOOL, args: plan };
+  const asking = { call, args: bodies.packWhole(plan), argsHash: hashOf(keys, call) };
+  return evidence.run((turn, evidenceFor) => {
+    const task = activeTask(turn, caller);
+    const { policy } = policyOf(turn);
+    loadAttempts(
+      turn,
+      task.rootId,
+      plan.calls.map(({ tool }) => tool),
+    );
+    const outlook = forecast(
+      policy,
+      (tool) => factsFor(turn, task, evidenceFor, asksOf(turn, task.rootId, tool, "")),
+      plan,
+    );
+    const required = planRequirement(policy, situationOf(turn, task));
+    if (required) return { ...outlook, ...askFor(turn, task, asking, () => heldForAcceptance(required, outlook)) };
+    adopt(turn, task, turn.newId(), plan, asking.argsHash, null);
+    return {
+      ...outlook,
+      verdict: "allow",
+      reason: { code: "rule", message: "This plan needs no acceptance, and is in force." },
+    };
+  }, asking.args.size);
+}
+
+function mayAccept(turn: Turn, reviewer: KnownTask, call: KnownCall | null): call is KnownCall {
+  if (call?.tool !== PLAN_TOOL || call.rootId !== reviewer.rootId || call.agent === reviewer.agent) return false;
+  return (
+    planRequirement(policyOf(turn).policy, situationOf(turn, taskById(turn, call.taskId)))?.acceptedBy.includes(
+      reviewer.agent,
+    ) ?? false
+  );
+}
+
+export function pendingPlans(turn: Turn, caller: TaskCaller): PendingPlan[] {
+  const task = activeTask(turn, caller);
+  const open = turn.getAll(
+    calls,
+    turn.get(trees, task.rootId).open.map(({ id }) => id),
+  );
+  return open
+    .filter((call) => mayAccept(turn, task, call))
+    .filter(({ state, expiresAt }) => state === "held" && !turn.hasPassed(expiresAt as Date))
+    .map(({ id, agent, argsHash, expiresAt }) => ({
+      ...unpack<NewPlan>(turn.get(argumentsOf, id) as Uint8Array),
+      ...{ id, agent, argsHash, expiresAt: (expiresAt as Date).toISOString() },
+    }));
+}
+
+/** The one thing that an agent can approve. It lifts no hold but `unplanned`. */
+export function reviewPlan(turn: Turn, caller: TaskCaller, id: string, { decision, argsHash, note }: Review): Decision {
+  const task = activeTask(turn, caller);
+  const call = callById(turn, id);
+  if (!mayAccept(turn, task, call)) throw notFound("plan that this agent may accept");
+  if (call.state !== "held" || call.argsHash !== argsHash)
+    throw new ApiError(409, "This plan is no longer waiting, or the argsHash is not its own.");
+  const accepts = decision === "approve";
+  const state = accepts ? "approved" : "rejected";
+  const message = `The agent ${task.agent} ${accepts ? "accepted" : "refused"} this plan.${note ? ` Its note: ${note}` : ""}`;
+  turn.record({ type: "call.closed", ...ofCall(call), state, reason: state });
+  if (accepts) acceptPlan(turn, call, task.agent);
+  return decisionOf(
+    changeHold(turn, call, { ...restate(turn, call, state, state, message), expiresAt: deadlineFor(turn, call.tool) }),
+  );
+}

@@ -1,0 +1,102 @@
+import { Budget, CloseBreaker, NewHalt, NewPlan, Veto } from "@/lib/contracts/brakes";
+import { Review } from "@/lib/contracts/calls";
+import { PageQuery } from "@/lib/contracts/common";
+import { pageOfCalls } from "../calls/queries";
+import { NoFields, wholePage } from "../http/route";
+import type { Feature } from "../services";
+import { closeBreaker } from "./breakers";
+import { restoreAgent } from "./careful";
+import { activeHalts, halt, liftHalt } from "./halts";
+import { pendingPlans, reviewPlan, submitPlan } from "./plans";
+import { treeReport } from "./report";
+import { topUp } from "./spend";
+import { auditorTask, vetoAsAuditor } from "./vetoes";
+
+export const brakeRoutes: Feature = (services) => {
+  const { route, ledger, prisma, evidence } = services;
+
+  route({ method: "GET", url: "/v1/tasks/:id/report", needs: "read" }, ({ id }) => treeReport(services, id));
+
+  route({ method: "GET", url: "/v1/halts", needs: "read" }, async () => wholePage(await activeHalts(services)));
+  route({ method: "POST", url: "/v1/halts", needs: "brakes:set", body: NewHalt }, ({ caller, body }) =>
+    halt(services, caller, body),
+  );
+  route({ method: "DELETE", url: "/v1/halts/:id", needs: "brakes:release" }, ({ caller, id }) =>
+    liftHalt(services, caller, id),
+  );
+
+  route(
+    { method: "POST", url: "/v1/tasks/:id/budget", needs: "brakes:release", body: Budget },
+    ({ caller, id, body }) => ledger.run((turn) => topUp(turn, caller.actor, id, body)),
+  );
+
+  route({ method: "POST", url: "/v1/breakers/close", needs: "brakes:set", body: CloseBreaker }, ({ caller, body }) =>
+    ledger.run((turn) => closeBreaker(turn, caller.actor, body.key)),
+  );
+
+  route(
+    { method: "POST", url: "/v1/agents/:name/restore", needs: "brakes:set", body: NoFields },
+    ({ caller, request }) =>
+      ledger.run((turn) => restoreAgent(turn, caller.actor, (request.params as { name: string }).name)),
+  );
+
+  route({ method: "POST", url: "/v1/plans", needs: "task token", body: NewPlan }, ({ caller, body }) =>
+    submitPlan(services, evidence, caller, body),
+  );
+  route({ method: "GET", url: "/v1/plans", needs: "task token" }, ({ caller }) =>
+    ledger.run((turn) => wholePage(pendingPlans(turn, caller))),
+  );
+  route({ method: "POST", url: "/v1/plans/:id", needs: "task token", body: Review }, ({ caller, id, body }) =>
+    ledger.run((turn) => reviewPlan(turn, caller, id, body)),
+  );
+
+  route({ method: "GET", url: "/v1/tree", needs: "task token" }, async ({ caller }) =>
+    treeReport(services, (await ledger.run((turn) => auditorTask(turn, caller))).rootId),
+  );
+
+  route({ method: "GET", url: "/v1/tree/calls", needs: "task token", query: PageQuery }, async ({ caller, query }) => {
+    const { rootId } = await ledger.run((turn) => auditorTask(turn, caller));
+    const { items, nextCursor } = await pageOfCalls(prisma, { rootId }, { ...query, order: "oldest" });
+    // Without the reasons' full wording, which lists what the policy allows, and without who reviewed.
+    const shown = items.map(
+      ({
+        id,
+        taskId,
+        agent,
+        tool,
+        args,
+        state,
+        verdict,
+        reason,
+        createdAt,
+        finishedAt,
+        result,
+        error,
+        status,
+        omittedBytes,
+      }) => ({
+        ...{
+          id,
+          taskId,
+          agent,
+          tool,
+          args,
+          state,
+          verdict,
+          code: reason.code,
+          createdAt,
+          finishedAt,
+          result,
+          error,
+          status,
+          omittedBytes,
+        },
+      }),
+    );
+    return { items: shown, nextCursor };
+  });
+
+  route({ method: "POST", url: "/v1/vetoes", needs: "task token", body: Veto }, ({ caller, body }) =>
+    ledger.run((turn) => vetoAsAuditor(turn, caller, body.reason)),
+  );
+};
