@@ -10,6 +10,7 @@ CREATE TABLE "ContextChange" (
     "owner" TEXT,
     "before" BYTEA,
     "after" BYTEA NOT NULL,
+    "afterDigest" TEXT NOT NULL,
     "createdAt" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "ContextChange_pkey" PRIMARY KEY ("id")
@@ -43,3 +44,5 @@ CREATE INDEX "ContextChange_rootId_id_idx" ON "ContextChange"("rootId", "id");
 CREATE INDEX "Mail_rootId_id_idx" ON "Mail"("rootId", "id");
 
 CREATE INDEX "Mail_rootId_recipient_id_idx" ON "Mail"("rootId", "recipient", "id") WHERE ("acknowledgedAt" IS NULL);
+
+CREATE INDEX "ContextChange_rootId_region_key_idx" ON "ContextChange"("rootId", "region", "key") WHERE ("version" = 1);
