@@ -1,12 +1,13 @@
 import type { Json, Page } from "@/lib/contracts/common";
 import type { ContextEntry, ContextEntryView } from "@/lib/contracts/sharing";
 import { unpack } from "../bodies";
+import { activeTask } from "../brakes/situation";
 import type { TaskCaller } from "../http/credentials";
 import { ApiError } from "../http/problem";
 import type { Turn } from "../ledger/turn";
 import { policyOf } from "../policy/current";
 import type { Services } from "../services";
-import { activeTask, taskById } from "../tasks/standing";
+import { taskById } from "../tasks/standing";
 import type { KnownTask } from "../tasks/store";
 import { authorOf, type Latest, latestAt, listPlaces, type Place } from "./context-store";
 import { namesOfAuthors } from "./events";

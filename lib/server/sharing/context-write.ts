@@ -1,11 +1,12 @@
 import type { ContextEntry } from "@/lib/contracts/sharing";
 import { objectToWrite } from "@/lib/policy/sharing";
 import type { Body } from "../bodies";
+import { activeTask } from "../brakes/situation";
 import type { TaskCaller } from "../http/credentials";
 import { ApiError } from "../http/problem";
 import type { Turn } from "../ledger/turn";
 import { policyOf } from "../policy/current";
-import { activeTask, taskById } from "../tasks/standing";
+import { taskById } from "../tasks/standing";
 import { initialAt } from "./context-read";
 import { authorOf, type Latest, latestAt, type Place, putChange, versions } from "./context-store";
 import type { RefusalCause } from "./entries";

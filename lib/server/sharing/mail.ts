@@ -1,6 +1,7 @@
 import type { Json, Page } from "@/lib/contracts/common";
 import { type AgentMessage, type InboxQuery, SHARING_LIMITS } from "@/lib/contracts/sharing";
 import type { Body } from "../bodies";
+import { activeTask } from "../brakes/situation";
 import type { Mail } from "../database/generated/client";
 import type { TaskCaller } from "../http/credentials";
 import { ApiError, notFound } from "../http/problem";
@@ -8,7 +9,6 @@ import { inOrder, type Source } from "../ledger/memory";
 import { table } from "../ledger/table";
 import type { Turn } from "../ledger/turn";
 import { policyOf } from "../policy/current";
-import { activeTask } from "../tasks/standing";
 import type { RefusalCause } from "./entries";
 import { lightPage, spend } from "./limits";
 import { madeBefore, noteMade, noteReading, type Retry } from "./once";

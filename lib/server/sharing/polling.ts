@@ -1,9 +1,9 @@
 import type { ServerResponse } from "node:http";
 import type { Page } from "@/lib/contracts/common";
 import type { AgentMessage, InboxQuery } from "@/lib/contracts/sharing";
+import { activeTask } from "../brakes/situation";
 import type { TaskCaller } from "../http/credentials";
 import type { Services } from "../services";
-import { activeTask } from "../tasks/standing";
 import { readInbox } from "./mail";
 
 type Poll = (caller: TaskCaller, query: InboxQuery, response: ServerResponse) => Promise<Page<AgentMessage>>;
