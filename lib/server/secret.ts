@@ -1,12 +1,12 @@
-import { createHmac, createSecretKey, hkdfSync, type KeyObject, randomBytes } from "node:crypto";
+import { hash, hkdfSync, randomBytes } from "node:crypto";
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Settings, SettingsError } from "./settings";
 
 export interface Keys {
   sessions: string;
-  links: KeyObject;
-  args: KeyObject;
+  links: string;
+  args: string;
   check: string;
   /** A 32-byte key for one purpose. */
   derive: (purpose: string) => Buffer;
@@ -29,8 +29,8 @@ export function readKeys(settings: Settings): Keys {
   const derive = (purpose: string): Buffer => Buffer.from(hkdfSync("sha256", secret, "haltline", purpose, 32));
   return {
     sessions: derive("sessions").toString("base64url"),
-    links: createSecretKey(derive("links")),
-    args: createSecretKey(derive("argsHash")),
+    links: derive("links").toString("base64url"),
+    args: derive("argsHash").toString("base64url"),
     check: derive("check").toString("base64url"),
     derive,
   };
@@ -44,5 +44,5 @@ export function createSecret(settings: Settings): void {
   renameSync(`${file}.new`, file);
 }
 
-export const sign = (key: KeyObject, text: string): string =>
-  createHmac("sha256", key).update(text).digest("base64url");
+/** SHA-512/256 cannot be length-extended, so a fixed-length key in front makes it a MAC, at a fifth of an HMAC's cost. */
+export const sign = (key: string, text: string): string => hash("sha512-256", key + text, "base64url");

@@ -1,4 +1,10 @@
-import Fastify, { type FastifyError, type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
+import Fastify, {
+  type FastifyBodyParser,
+  type FastifyError,
+  type FastifyInstance,
+  type FastifyReply,
+  type FastifyRequest,
+} from "fastify";
 import { PolicyError } from "@/lib/policy/load";
 import { logError } from "../log";
 import type { Settings } from "../settings";
@@ -38,7 +44,7 @@ export function createApp(settings: Settings): FastifyInstance {
   app.setErrorHandler(sendProblem);
   // Routes get text, whatever it is labelled as: `curl -d` calls JSON a form.
   app.removeAllContentTypeParsers();
-  app.addContentTypeParser("*", { parseAs: "buffer" }, (_, body: Buffer, done) => {
+  const asText: FastifyBodyParser<Buffer> = (_, body, done) => {
     let text: string;
     try {
       text = utf8.decode(body);
@@ -46,7 +52,9 @@ export function createApp(settings: Settings): FastifyInstance {
       return done(new ApiError(400, "The body is not UTF-8 text."));
     }
     done(null, text);
-  });
+  };
+  // Fastify caches the look-up only for a type that is named.
+  for (const type of ["application/json", "*"]) app.addContentTypeParser(type, { parseAs: "buffer" }, asText);
   return app;
 }
 

@@ -63,15 +63,14 @@ export class Credentials {
   ) {}
 
   /** Spares a new task's first call a query. */
-  remember(token: TaskToken): void {
-    this.known.set(token.hash, { kind: "task", ...token });
+  remember(token: string, row: TaskToken): void {
+    this.known.set(token, { kind: "task", ...row });
   }
 
   /** Answers without a promise when it can, which is the usual case for an agent. */
   identify(headers: IncomingHttpHeaders, token = bearerOf(headers)): Caller | Promise<Caller> {
     if (token === undefined) return this.byCookie(headers);
-    const hash = digest(token);
-    return this.known.get(hash) ?? this.byToken(token, hash);
+    return this.known.get(token) ?? this.byToken(token, digest(token));
   }
 
   /** Read anew each time, so that a removal or a new role binds at once. */
@@ -94,7 +93,7 @@ export class Credentials {
     if (adminToken && timingSafeEqual(Buffer.from(digest(adminToken)), Buffer.from(hash))) return ADMIN_TOKEN;
     const caller = await this.lookUp(token, hash);
     if (!caller) throw new ApiError(401, UNKNOWN_CREDENTIAL);
-    if (caller.kind !== "staff") this.known.set(hash, caller);
+    if (caller.kind !== "staff") this.known.set(token, caller);
     return caller;
   }
 

@@ -16,6 +16,9 @@ interface Codec {
 
 const POSTGRES_EPOCH_MS = Date.UTC(2000, 0, 1);
 
+/** The value of a hex digit, in either case. */
+const nibble = (code: number): number => (code & 15) + (code > 64 ? 9 : 0);
+
 const text: Codec = {
   wire: "text",
   oid: 25,
@@ -32,7 +35,13 @@ const CODECS: Record<ColumnType, Codec> = {
     wire: "uuid",
     oid: 2950,
     maxBytes: () => 16,
-    write: (buffer, value: string, offset) => buffer.write(value.replaceAll("-", ""), offset, 16, "hex"),
+    write: (buffer, value: string, offset) => {
+      for (let byte = 0, at = 0; byte < 16; byte++, at += 2) {
+        if (value[at] === "-") at++;
+        buffer[offset + byte] = nibble(value.charCodeAt(at)) * 16 + nibble(value.charCodeAt(at + 1));
+      }
+      return 16;
+    },
   },
   int4: {
     wire: "int4",

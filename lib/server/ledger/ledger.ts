@@ -1,5 +1,4 @@
 import { EventEmitter } from "node:events";
-import { setImmediate } from "node:timers/promises";
 import pg from "pg";
 import type { Bodies } from "../bodies";
 import type { Prisma } from "../database/generated/client";
@@ -16,6 +15,8 @@ import { MISSING, Turn } from "./turn";
 
 const BATCH = { jobs: 512, bytes: 8_000_000 };
 const QUEUE = { jobs: 20_000, bytes: 512_000_000 };
+/** If a crowd all went in one batch, this thread and the database would take turns to be idle. */
+const START_AT_JOBS = 28;
 const TRIES = 6;
 
 interface Job {
@@ -49,6 +50,7 @@ export class Ledger extends EventEmitter<{ committed: [entries: readonly Entry[]
   private queue: Job[] = [];
   private queuedBytes = 0;
   private draining?: Promise<void>;
+  private startEarly?: () => void;
   private client?: pg.PoolClient;
   private failing = false;
 
@@ -73,6 +75,7 @@ export class Ledger extends EventEmitter<{ committed: [entries: readonly Entry[]
       this.queue.push({ operation, bytes, resolve, reject, result: undefined, threw: false });
       this.queuedBytes += bytes;
       this.draining ??= this.drain();
+      if (this.queue.length === START_AT_JOBS) this.startEarly?.();
     });
   }
 
@@ -113,7 +116,7 @@ export class Ledger extends EventEmitter<{ committed: [entries: readonly Entry[]
 
   private async drain(): Promise<void> {
     // Lets the requests that were read in this pass of the event loop join.
-    await setImmediate();
+    await new Promise<void>((resolve) => setImmediate((this.startEarly = resolve)));
     let answer = (): void => {};
     while (this.queue.length > 0) {
       // The next batch goes to the database first, which then works while the last one's answers are sent.

@@ -1,4 +1,3 @@
-import { LRUCache } from "lru-cache";
 import type { ClientBase } from "pg";
 
 /** One kind of fact that decisions read by key. */
@@ -14,20 +13,42 @@ export interface Source<Value> {
 export type AnySource = Source<unknown>;
 
 const RECORD_BYTES = 500;
-const BYTES_PER_SOURCE = 12_000_000;
+const GENERATION_BYTES = 6_000_000;
+
+/** Keeps what was used in this generation or the last. A true LRU's bookkeeping took a twentieth of a decision. */
+class Generations {
+  private young = new Map<string, unknown>();
+  private old = new Map<string, unknown>();
+  private bytes = 0;
+
+  constructor(private readonly source: AnySource) {}
+
+  get(key: string): unknown {
+    let value = this.young.get(key);
+    if (value === undefined && (value = this.old.get(key)) !== undefined) this.set(key, value);
+    return value;
+  }
+
+  set(key: string, value: unknown): void {
+    const before = this.young.size;
+    this.young.set(key, value);
+    this.bytes += (this.young.size - before) * RECORD_BYTES + (this.source.extraBytes?.(value) ?? 0);
+    if (this.bytes > GENERATION_BYTES) [this.old, this.young, this.bytes] = [this.young, new Map(), 0];
+  }
+}
 
 /** What a node knows as of one head of the chain. It is a cache: forgetting any of it costs only a query. */
 export class Memory {
-  private readonly caches = new Map<AnySource, LRUCache<string, { value: unknown }>>();
+  private readonly caches = new Map<AnySource, Generations>();
 
   get(source: AnySource, key: string): unknown {
-    return this.caches.get(source)?.get(key)?.value;
+    return this.caches.get(source)?.get(key);
   }
 
   set(source: AnySource, key: string, value: unknown): void {
     let cache = this.caches.get(source);
-    if (!cache) this.caches.set(source, (cache = new LRUCache({ maxSize: BYTES_PER_SOURCE })));
-    cache.set(key, { value }, { size: RECORD_BYTES + (source.extraBytes?.(value) ?? 0) });
+    if (!cache) this.caches.set(source, (cache = new Generations(source)));
+    cache.set(key, value);
   }
 
   clear(): void {

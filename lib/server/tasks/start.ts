@@ -128,7 +128,7 @@ async function grant(
     turn.insert(TASK_TOKENS, row);
     return { traceId, row };
   }, bytes);
-  credentials.remember(row);
+  credentials.remember(token, row);
   return { id: row.taskId, traceId, token, expiresAt: row.expiresAt.toISOString() };
 }
 
