@@ -94,7 +94,7 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
       pool,
       prisma,
       ledger,
-      evidence: new EvidenceCache(pool, ledger),
+      evidence: new EvidenceCache(pool, ledger, bodies),
       bus,
       credentials,
       route,

@@ -7,6 +7,7 @@ export interface Keys {
   sessions: string;
   links: KeyObject;
   args: KeyObject;
+  chain: KeyObject;
   check: string;
   /** A 32-byte key for one purpose. */
   derive: (purpose: string) => Buffer;
@@ -31,6 +32,7 @@ export function readKeys(settings: Settings): Keys {
     sessions: derive("sessions").toString("base64url"),
     links: createSecretKey(derive("links")),
     args: createSecretKey(derive("argsHash")),
+    chain: createSecretKey(derive("chain")),
     check: derive("check").toString("base64url"),
     derive,
   };
@@ -46,3 +48,7 @@ export function createSecret(settings: Settings): void {
 
 export const sign = (key: KeyObject, text: string): string =>
   createHmac("sha256", key).update(text).digest("base64url");
+
+/** Ties a person's name to an audit entry. Keyed, so that an export does not let the name be guessed. */
+export const nameDigest = (keys: Keys, id: string, name: string | null): string | undefined =>
+  name === null ? undefined : sign(keys.chain, `name ${id} ${name}`).slice(0, 22);

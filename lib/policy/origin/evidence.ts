@@ -8,7 +8,7 @@ import { around, flatten, sightingOf } from "./passages";
 import { type Plan, planOf } from "./plan";
 import { approvalKey, type Target, targetsOf } from "./targets";
 import { UserWords } from "./user-words";
-import { eachText, fold, IPV4, type Value, valuesIn } from "./values";
+import { eachText, fold, IPV4, readValues, type Value, valuesIn } from "./values";
 
 export type EvidenceEvent =
   | { kind: "words"; text: string }
@@ -16,6 +16,14 @@ export type EvidenceEvent =
   | { kind: "approved"; callId: string; tool: string; args: JsonObject }
   | { kind: "finished"; callId: string; result?: Json; error?: Json }
   | { kind: "delegated"; goal: string };
+
+/** How stored text shows a secret. Events that were read from storage hold masks, and a call holds real values. */
+export interface Masks {
+  /** As a whole, and with just the secrets within it masked. */
+  formsOf: (text: string) => string[];
+  /** A word of the mask that stays the same when the value is tidied. */
+  looseOf: (text: string) => string;
+}
 
 interface SeenCall {
   callId: string;
@@ -60,7 +68,7 @@ export class Evidence {
   anyCallStarted = false;
   /** The first sensitive tool that the tree used. */
   sensitiveTool: string | undefined;
-  readonly words = new UserWords();
+  private readonly words = new UserWords();
   private readonly results = new Corpus<SeenCall>();
   /** The arguments of every call that may have changed something, each with its number. */
   private readonly written = new Corpus<number>();
@@ -71,14 +79,20 @@ export class Evidence {
   private writes = 0;
   private otherBytes = 2000;
 
-  constructor(private readonly policy: Policy) {}
+  private hasMasks = false;
+
+  constructor(
+    private readonly policy: Policy,
+    private readonly masks?: Masks,
+  ) {}
 
   /** Its rough size in memory. */
   get bytes(): number {
     return this.otherBytes + this.words.bytes + this.results.bytes + this.written.bytes + this.delegated.bytes;
   }
 
-  add(event: EvidenceEvent): void {
+  add(event: EvidenceEvent, hasMasks = false): void {
+    this.hasMasks ||= hasMasks;
     if (event.kind === "words") this.words.add(event.text);
     else if (event.kind === "delegated") this.delegated.add(event.goal, null);
     else if (event.kind === "approved") this.approve(event.tool, event.args);
@@ -92,19 +106,24 @@ export class Evidence {
   }
 
   wasApproved(tool: string, target: Target): boolean {
-    return this.approvals.has(approvalKey(tool, target));
+    return this.guises(target.value).some((value) => this.approvals.has(approvalKey(tool, { ...target, value })));
+  }
+
+  userSaid(value: Value, effort: Effort): boolean {
+    return this.guises(value).some((guise) => this.words.vouchFor(guise, effort));
   }
 
   wasDelegated(value: Value, effort: Effort): boolean {
-    return writtenForms(value).some((needle) => this.delegated.find(needle, effort));
+    return this.needles(value).some((needle) => this.delegated.find(needle, effort));
   }
 
   /** Whether a `vouches` field gave the value, and if so, whether it only gave back what a model had written. */
   fromResults(value: Value, effort: Effort): "vouched" | "echoed" | undefined {
-    const given = this.vouches.get(value.key);
-    if (!given) return undefined;
+    const given = this.guises(value).flatMap(({ key }) => this.vouches.get(key) ?? []);
+    if (given.length === 0) return undefined;
+    const asAsked = this.hasMasks ? this.needles(value) : [];
     for (const { text, call } of given) {
-      const forms = writtenForms({ ...value, text });
+      const forms = [...this.needles({ ...value, text }), ...asAsked];
       const isEcho = forms.some((needle) => this.modelWrote(needle, call, effort));
       if ((effort.left -= 100) < 0) break;
       if (!isEcho) return "vouched";
@@ -158,6 +177,21 @@ export class Evidence {
       );
     const lifted = find(false);
     return lifted && !find(true) ? sightingOf(lifted) : undefined;
+  }
+
+  /** The value as the evidence may hold it. */
+  private guises(value: Value): Value[] {
+    if (!this.hasMasks || !this.masks) return [value];
+    const masked = this.masks.formsOf(value.text).flatMap(readValues);
+    // A mask that a model copied is not the secret that it stands for.
+    return /\[secret:/i.test(value.text) ? masked.filter(({ key }) => key !== value.key) : [value, ...masked];
+  }
+
+  private needles(value: Value): Needle[] {
+    const { masks } = this;
+    if (!this.hasMasks || !masks) return writtenForms(value);
+    const loose = [value.text, value.plain].map((text) => `secret ${masks.looseOf(text)}`);
+    return [...writtenForms(value), ...[...loose, ...masks.formsOf(value.text)].map(wordsNeedle)];
   }
 
   private modelWrote(needle: Needle, { asked, writesBefore }: SeenCall, effort: Effort): boolean {

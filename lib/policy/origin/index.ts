@@ -45,7 +45,7 @@ function doubtAbout(
   const { role, value } = target;
   if (role === "title" && !hasSeveralWords(value.text)) return undefined;
   if (isGiven(value) || evidence.wasApproved(tool, target)) return undefined;
-  const userSaidIt = evidence.words.vouchFor(value, effort);
+  const userSaidIt = evidence.userSaid(value, effort);
   if (userSaidIt && !servesPublic) return undefined;
 
   const inResults = evidence.fromResults(value, effort);

@@ -2,7 +2,7 @@ import { PLAN_TOOL } from "@/lib/contracts/brakes";
 import type { Review } from "@/lib/contracts/calls";
 import { PERSON } from "@/lib/policy/brakes/plans";
 import { acceptPlan } from "../brakes/plans";
-import { callById, changeHold, deadlineFor, ofCall, restate } from "../calls/holds";
+import { callById, changeHold, deadlineFor, ofCall, restate, standingOf } from "../calls/holds";
 import type { KnownCall } from "../calls/store";
 import type { Review as ReviewRow } from "../database/generated/client";
 import { ApiError, notFound } from "../http/problem";
@@ -51,7 +51,8 @@ export function review(turn: Turn, personId: string, id: string, given: Review):
   const { decision, argsHash } = given;
   if (argsHash !== call.argsHash) throw new ApiError(409, "The argsHash is not this call's. Look at the call again.");
 
-  const { state } = changeHold(turn, call, changeFor(turn, call, personId, given));
+  const changed = changeHold(turn, call, changeFor(turn, call, personId, given));
+  const { state } = changed;
   const note = given.note ? turn.bodies.pack(given.note) : undefined;
   const completes = state === "approved";
   if (completes && call.tool === PLAN_TOOL) acceptPlan(turn, call, PERSON);
@@ -65,5 +66,14 @@ export function review(turn: Turn, personId: string, id: string, given: Review):
     note: note?.bytes ?? null,
     createdAt: turn.now,
   });
-  turn.record({ type: "call.reviewed", ...ofCall(call), by: personId, decision, argsHash, state, note: note?.digest });
+  turn.record({
+    type: "call.reviewed",
+    ...ofCall(call),
+    by: personId,
+    decision,
+    argsHash,
+    state,
+    note: note?.digest,
+    ...standingOf(changed),
+  });
 }

@@ -8,8 +8,9 @@ import { askFor, hashOf } from "../calls/ask";
 import { decisionOf } from "../calls/answers";
 import { asksOf, loadAttempts } from "../calls/attempts";
 import type { EvidenceCache } from "../calls/evidence";
-import { callById, changeHold, deadlineFor, ofCall, restate } from "../calls/holds";
+import { callById, changeHold, deadlineFor, ofCall, restate, standingOf } from "../calls/holds";
 import { factsFor } from "../calls/judge";
+import { FROM_OUTSIDE } from "../calls/masking";
 import { argumentsOf, calls, type KnownCall } from "../calls/store";
 import { trees } from "../calls/trees";
 import type { TaskCaller } from "../http/credentials";
@@ -65,7 +66,7 @@ export function submitPlan(
   plan: NewPlan,
 ): Promise<PlanForecast> {
   const call = { tool: PLAN_TOOL, args: plan };
-  const asking = { call, args: bodies.packWhole(plan), argsHash: hashOf(keys, call) };
+  const asking = { call, args: bodies.pack(plan, FROM_OUTSIDE), argsHash: hashOf(keys, call) };
   return evidence.run((turn, evidenceFor) => {
     const task = activeTask(turn, caller);
     const { policy } = policyOf(turn);
@@ -124,9 +125,11 @@ export function reviewPlan(turn: Turn, caller: TaskCaller, id: string, { decisio
   const accepts = decision === "approve";
   const state = accepts ? "approved" : "rejected";
   const message = `The agent ${task.agent} ${accepts ? "accepted" : "refused"} this plan.${note ? ` Its note: ${note}` : ""}`;
-  turn.record({ type: "call.closed", ...ofCall(call), state, reason: state });
+  const changed = changeHold(turn, call, {
+    ...restate(turn, call, state, state, message),
+    expiresAt: deadlineFor(turn, call.tool),
+  });
+  turn.record({ type: "call.closed", ...ofCall(call), state, ...standingOf(changed) });
   if (accepts) acceptPlan(turn, call, task.agent);
-  return decisionOf(
-    changeHold(turn, call, { ...restate(turn, call, state, state, message), expiresAt: deadlineFor(turn, call.tool) }),
-  );
+  return decisionOf(changed);
 }

@@ -14,6 +14,7 @@ import { type Keys, sign } from "../secret";
 import type { Services } from "../services";
 import { hasEnded, taskOfToken } from "../tasks/standing";
 import type { KnownTask } from "../tasks/store";
+import { callIdDigest } from "../tokens";
 import { answerAgain } from "./again";
 import { decisionOf, explain, TASK_ENDED } from "./answers";
 import { asksOf, countAttempt } from "./attempts";
@@ -21,6 +22,7 @@ import type { EvidenceFor } from "./evidence";
 import { callById, deadlineFor } from "./holds";
 import { factsFor, startRunning } from "./judge";
 import { findMark, markKey, setMark } from "./marks";
+import { FROM_OUTSIDE, maskArguments, maskRuling } from "./masking";
 import { CALLS, calls, type KnownCall } from "./store";
 import { strike, trees } from "./trees";
 
@@ -58,14 +60,21 @@ function rule(turn: Turn, task: KnownTask, { call, argsHash }: Asking, evidenceF
   return decide(policyOf(turn).policy, facts, call);
 }
 
-function recordCall(turn: Turn, task: KnownTask, { call: asked, args, argsHash }: Asking, ruling: Ruling): Decision {
-  const { tool, callId } = asked;
+function recordCall(
+  turn: Turn,
+  task: KnownTask,
+  { call: asked, args: packedArgs, argsHash }: Asking,
+  ruling: Ruling,
+): Decision {
+  const { bodies } = turn;
   const reserve = asked.reserve ?? undefined;
   const { version, policy } = policyOf(turn);
-  const listed = policy.tools.get(tool);
+  const listed = policy.tools.get(asked.tool);
+  const tool = listed ? asked.tool : bodies.maskText(asked.tool);
+  const args = maskArguments(turn, asked, packedArgs);
   const { verdict, reason } = ruling;
-  const explanation = explain(ruling);
-  const packed = verdict === "allow" && reason.code === "tier" ? undefined : turn.bodies.pack(explanation);
+  const explanation = explain(maskRuling(ruling, args));
+  const packed = verdict === "allow" && reason.code === "tier" ? undefined : bodies.pack(explanation);
   const { id: taskId, rootId, agent } = task;
   const id = turn.newId();
   const call: KnownCall = {
@@ -74,7 +83,7 @@ function recordCall(turn: Turn, task: KnownTask, { call: asked, args, argsHash }
     taskId,
     agent,
     tool,
-    callId: callId ?? null,
+    callId: bodies.maskText(asked.callId ?? null),
     argsBytes: args.size,
     argsHash,
     attempt: countsAsAttempt(reason.code) ? countAttempt(turn, rootId, tool, listed?.cap) : null,
@@ -83,7 +92,7 @@ function recordCall(turn: Turn, task: KnownTask, { call: asked, args, argsHash }
     effect: listed?.effect ?? (tool === PLAN_TOOL && verdict === "hold" ? "read" : null),
     state: STATE_OF[verdict],
     reason: reason.code,
-    rule: reason.rule ?? null,
+    rule: (listed ? reason.rule : bodies.maskText(reason.rule)) ?? null,
     explanation: packed?.bytes ?? null,
     quorum: verdict === "hold" ? ruling.quorum : null,
     approvedBy: null,
@@ -91,11 +100,13 @@ function recordCall(turn: Turn, task: KnownTask, { call: asked, args, argsHash }
     claimKey: null,
     claimedAt: null,
     ticket: verdict === "allow" ? startRunning(turn, task, asked, id, ruling, reserve) : reserve ? { reserve } : null,
+    clues: bodies.sealClues(args),
     createdAt: turn.now,
     reportHash: null,
     reportKey: null,
   };
-  turn.insert(CALLS, { ...call, args: args.bytes });
+  // Only a claim needs the real arguments again.
+  turn.insert(CALLS, { ...call, args: (verdict === "hold" ? bodies.withSeal(args, asked.args) : args).bytes });
   turn.set(calls, id, call);
   turn.record({
     type: "call.asked",
@@ -108,8 +119,13 @@ function recordCall(turn: Turn, task: KnownTask, { call: asked, args, argsHash }
     argsHash,
     verdict,
     reason: reason.code,
-    rule: reason.rule,
+    rule: call.rule ?? undefined,
     policy: version,
+    tier: listed?.tier,
+    effect: call.effect ?? undefined,
+    attempt: call.attempt ?? undefined,
+    callId: callIdDigest(id, call.callId),
+    quorum: call.quorum ?? undefined,
     explanation: packed?.digest,
     expiresAt: call.expiresAt ?? undefined,
   });
@@ -178,6 +194,6 @@ export function ask(
       return askFor(turn, task, asking, () => rule(turn, task, asking, evidenceFor));
     }, args.size);
   };
-  const args = bodies.packWhole(call.args);
+  const args = bodies.pack(call.args, FROM_OUTSIDE);
   return isLarge(args) ? compress(args).then(submit) : submit(args);
 }

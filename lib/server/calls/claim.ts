@@ -14,8 +14,9 @@ import type { KnownTask } from "../tasks/store";
 import { answerAgain } from "./again";
 import { decisionOf, explain, explanationOf, VERDICT_OF } from "./answers";
 import type { EvidenceFor } from "./evidence";
-import { callById, changeHold, closeHold, deadlineFor, ofCall } from "./holds";
+import { callById, changeHold, closeHold, deadlineFor, ofCall, standingOf } from "./holds";
 import { factsFor, startRunning } from "./judge";
+import { maskArguments, maskRuling } from "./masking";
 import { argumentsOf, type Explanation, type KnownCall } from "./store";
 
 /** Another task's call is reported as missing, so that ids cannot be probed. */
@@ -30,19 +31,18 @@ const sameGround = (a: Finding, b: Finding): boolean =>
   a.code === b.code && a.rule === b.rule && a.argument === b.argument;
 
 function recordClaim(turn: Turn, call: KnownCall, change: Partial<KnownCall>, explanation: Explanation): Decision {
-  const { bytes, digest } = turn.bodies.pack(explanation);
+  const { bytes } = turn.bodies.pack(explanation);
   const { version, policy } = policyOf(turn);
   const { tier = call.tier, effect = call.effect } = policy.tools.get(call.tool) ?? {};
   const changed = changeHold(turn, call, { ...change, policyVersion: version, tier, effect, explanation: bytes });
-  const { state, reason, rule } = changed;
   turn.record({
     type: "call.claimed",
     ...ofCall(call),
-    verdict: VERDICT_OF[state],
-    reason,
-    rule: rule ?? undefined,
+    verdict: VERDICT_OF[changed.state],
     policy: version,
-    explanation: digest,
+    tier: tier ?? undefined,
+    effect: effect ?? undefined,
+    ...standingOf(changed),
   });
   return decisionOf(changed);
 }
@@ -66,9 +66,10 @@ function judgeAgain(
   };
   const facts = factsFor(turn, task, evidenceFor, undefined, call.ticket?.reserve);
   const ruling = decide(policy, facts, asked);
+  const explained = (): Explanation => explain(maskRuling(ruling, maskArguments(turn, asked)));
   const because = { reason: ruling.reason.code, rule: ruling.reason.rule ?? null };
   if (ruling.verdict === "deny" && !isWait(ruling.reason.code))
-    return recordClaim(turn, call, { state: "denied", ...because }, explain(ruling));
+    return recordClaim(turn, call, { state: "denied", ...because }, explained());
 
   if (ruling.verdict === "hold") {
     const isNewGround = ruling.objections.some(
@@ -81,7 +82,7 @@ function judgeAgain(
         approvedBy: isNewGround ? [] : votes,
         expiresAt: deadlineFor(turn, call.tool),
       };
-      return recordClaim(turn, call, { state: "held", ...because, ...review }, explain(ruling));
+      return recordClaim(turn, call, { state: "held", ...because, ...review }, explained());
     }
   }
 

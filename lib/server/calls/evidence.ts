@@ -5,8 +5,8 @@ import { PLAN_TOOL } from "@/lib/contracts/brakes";
 import type { Report } from "@/lib/contracts/calls";
 import type { JsonObject } from "@/lib/contracts/common";
 import type { Policy } from "@/lib/policy/compile";
-import { Evidence, type EvidenceEvent } from "@/lib/policy/origin/evidence";
-import { unpack } from "../bodies";
+import { Evidence, type EvidenceEvent, type Masks } from "@/lib/policy/origin/evidence";
+import { type Bodies, jsonOf } from "../bodies";
 import { firstIdAt } from "../ledger/ids";
 import type { Ledger } from "../ledger/ledger";
 import type { Turn } from "../ledger/turn";
@@ -43,15 +43,15 @@ export function readingEvents(callId: string, { agent, source, value }: Reading)
   ];
 }
 
-function eventsOf({ id, kind, callId, agent, tool, body }: EventRow): EvidenceEvent[] {
-  if (kind === "goal" || kind === "message") return [{ kind: "words", text: unpack(body) }];
-  if (kind === "delegated") return [{ kind, goal: unpack(body) }];
-  if (kind === "read") return readingEvents(id, unpack(body));
+function eventsOf({ id, kind, callId, agent, tool }: EventRow, json: string): EvidenceEvent[] {
+  if (kind === "goal" || kind === "message") return [{ kind: "words", text: JSON.parse(json) as string }];
+  if (kind === "delegated") return [{ kind, goal: JSON.parse(json) as string }];
+  if (kind === "read") return readingEvents(id, JSON.parse(json) as Reading);
   if (kind === "finished") {
-    const { result, error } = unpack<Report>(body);
+    const { result, error } = JSON.parse(json) as Report;
     return [{ kind, callId, result, error }];
   }
-  const args = unpack<JsonObject>(body);
+  const args = JSON.parse(json) as JsonObject;
   const started = { kind: "started", callId, agent, tool, args } as const;
   return kind === "approved" ? [{ kind, callId, tool, args }, started] : [started];
 }
@@ -67,8 +67,9 @@ class Dossier {
     private readonly pool: Pool,
     private readonly rootId: string,
     readonly policy: Policy,
+    masks: Masks,
   ) {
-    this.evidence = new Evidence(policy);
+    this.evidence = new Evidence(policy, masks);
   }
 
   /** Callers share the next read. One that has already begun may have missed what they caused. */
@@ -85,7 +86,8 @@ class Dossier {
     for (let more = true; more;) {
       const { rows } = await this.pool.query<EventRow>(EVENTS, [this.rootId, this.position]);
       for (const row of rows) {
-        for (const event of eventsOf(row)) this.evidence.add(event);
+        const json = jsonOf(row.body);
+        for (const event of eventsOf(row, json)) this.evidence.add(event, json.includes("[secret:"));
         this.position = row.id;
       }
       more = rows.length === PAGE;
@@ -104,11 +106,18 @@ const EVIDENCE_NEEDED = new Error("The tree's evidence must be read first");
  */
 export class EvidenceCache {
   private readonly dossiers = new LRUCache<string, Dossier>({ maxSize: 300_000_000 });
+  private readonly masks: Masks;
 
   constructor(
     private readonly pool: Pool,
     private readonly ledger: Ledger,
-  ) {}
+    bodies: Bodies,
+  ) {
+    this.masks = {
+      formsOf: (text) => [bodies.prints.maskOf(text), bodies.maskText(text)],
+      looseOf: (text) => bodies.prints.looseOf(text),
+    };
+  }
 
   run<Result>(
     operation: (turn: Turn, evidenceFor: EvidenceFor) => Result,
@@ -131,7 +140,7 @@ export class EvidenceCache {
 
   private async catchUp(rootId: string, policy: Policy): Promise<Dossier> {
     const cached = this.dossiers.get(rootId);
-    const dossier = cached?.policy === policy ? cached : new Dossier(this.pool, rootId, policy);
+    const dossier = cached?.policy === policy ? cached : new Dossier(this.pool, rootId, policy, this.masks);
     const keep = (): void => {
       // The cache takes a new size only with a new entry.
       this.dossiers.delete(rootId);

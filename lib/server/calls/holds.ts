@@ -1,7 +1,9 @@
 import type { CallState, ReasonCode } from "@/lib/contracts/words";
 import { DEFAULT_TIMEOUT_MS } from "@/lib/policy/compile";
 import { countsAsStrike } from "@/lib/policy/counting";
+import { digestOf } from "../bodies";
 import { stopOf } from "../brakes/situation";
+import type { Standing } from "../ledger/entries";
 import type { Turn } from "../ledger/turn";
 import { policyOf } from "../policy/current";
 import { anyRevoked, hasEnded, taskById } from "../tasks/standing";
@@ -14,6 +16,15 @@ export const ofCall = ({ rootId, taskId, id }: KnownCall): { tree: string; task:
   tree: rootId,
   task: taskId,
   call: id,
+});
+
+export const standingOf = ({ reason, rule, explanation, quorum, approvedBy, expiresAt }: KnownCall): Standing => ({
+  reason,
+  rule: rule ?? undefined,
+  explanation: explanation ? digestOf(explanation) : undefined,
+  quorum: quorum ?? undefined,
+  approvedBy: approvedBy ?? undefined,
+  expiresAt: expiresAt ?? undefined,
 });
 
 /** When a review, or the wait for a claim, that starts now must end. */
@@ -59,8 +70,9 @@ export function closeHold(
   message: string,
   agentMessage?: string,
 ): KnownCall {
-  turn.record({ type: "call.closed", ...ofCall(call), state, reason });
-  return changeHold(turn, call, restate(turn, call, state, reason, message, agentMessage));
+  const closed = changeHold(turn, call, restate(turn, call, state, reason, message, agentMessage));
+  turn.record({ type: "call.closed", ...ofCall(call), state, ...standingOf(closed) });
+  return closed;
 }
 
 /** Closes an open call whose time is up, or whose task has ended or was stopped. Whatever acts on a call does this first. */

@@ -19,6 +19,7 @@ import { recordStray } from "../traces/strays";
 import { VERDICT_OF } from "./answers";
 import { ownCall } from "./claim";
 import { ofCall } from "./holds";
+import { FROM_OUTSIDE, maskReport } from "./masking";
 import { calls, type KnownCall } from "./store";
 import { clearStrikes, strike } from "./trees";
 
@@ -95,7 +96,7 @@ export async function report(
   outcome: Report,
   retryKey: string | undefined,
 ): Promise<{ id: string; state: CallState }> {
-  const body = await compress(bodies.pack(outcome));
+  const body = await compress(bodies.pack(outcome, FROM_OUTSIDE));
   const reporting = {
     outcome,
     body,
@@ -104,8 +105,10 @@ export async function report(
   };
   const state = await ledger.run((turn) => {
     const { task, call } = ownCall(turn, caller, id);
-    if (call.state === "running") return finish(turn, task, call, reporting) ? "failed" : "succeeded";
-    recordStray(turn, call, body);
+    const masked = maskReport(turn, call, outcome, body);
+    if (call.state === "running")
+      return finish(turn, task, call, { ...reporting, body: masked }) ? "failed" : "succeeded";
+    recordStray(turn, call, masked);
     return call.state;
   }, body.bytes.length);
   if (VERDICT_OF[state] === "allow") return { id, state };

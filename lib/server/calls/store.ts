@@ -51,6 +51,7 @@ const COLUMNS = {
   claimKey: "text",
   claimedAt: "timestamptz",
   ticket: "jsonb",
+  clues: "bytea",
   createdAt: "timestamptz",
 } as const;
 

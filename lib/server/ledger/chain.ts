@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { PrismaClient } from "../database/generated/client";
+import { type Keys, sign } from "../secret";
 import { SettingsError } from "../settings";
 import { digest } from "../tokens";
 import type { Entry } from "./entries";
@@ -30,8 +31,17 @@ export const LOCK_HEAD = `
 
 export const headOf = (row: HeadRow): Head => ({ length: Number(row.length), hash: row.hash, atMs: row.atMs });
 
+/** Anyone who can write to the database can make a chain of hashes. Only the server can tag a batch. */
+export const tagOf = (keys: Keys, first: number, hashBefore: string, hashAfter: string): string =>
+  sign(keys.chain, `${first} ${hashBefore} ${hashAfter}`).slice(0, 22);
+
 /** An entry is one line of JSON that names the SHA-256 of the line before it. Its bytes are stored as they were hashed. */
-export function extend(head: Head, now: Date, entries: readonly Entry[]): { head: Head; bytes: Buffer<ArrayBuffer> } {
+export function extend(
+  head: Head,
+  now: Date,
+  entries: readonly Entry[],
+  keys: Keys,
+): { head: Head; bytes: Buffer<ArrayBuffer>; tag: string } {
   const at = now.toISOString();
   let { length, hash } = head;
   let text = "";
@@ -40,7 +50,11 @@ export function extend(head: Head, now: Date, entries: readonly Entry[]): { head
     hash = digest(line);
     text += `${line}\n`;
   }
-  return { head: { length, hash, atMs: now.getTime() }, bytes: Buffer.from(text) };
+  return {
+    head: { length, hash, atMs: now.getTime() },
+    bytes: Buffer.from(text),
+    tag: tagOf(keys, head.length + 1, head.hash, hash),
+  };
 }
 
 /** Starts the chain in a new database, and refuses a secret other than the one that the data was written with. */

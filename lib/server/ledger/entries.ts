@@ -17,17 +17,36 @@ interface OfCall extends OfTask {
   call: string;
 }
 
-interface Judged {
-  verdict: Verdict;
+/** Where a call stands after an entry. Its row must agree with the last of these. */
+export interface Standing {
   reason: ReasonCode;
   rule?: string;
-  policy: number;
   explanation?: string;
+  quorum?: number;
+  approvedBy?: string[];
+  expiresAt?: Date;
+}
+
+interface Judged extends Standing {
+  verdict: Verdict;
+  policy: number;
+  tier?: string;
+  effect?: string;
+}
+
+interface Asked extends Judged {
+  agent: string;
+  tool: string;
+  args: string;
+  argsHash: string;
+  attempt?: number;
+  callId?: string;
 }
 
 /**
  * What the audit log records. The chain can never be edited, so it holds nothing that may have to be erased: `args`,
- * `goal`, `text`, `report`, `note`, `explanation` and `attributes` are digests of bodies, and people are ids.
+ * `goal`, `text`, `report`, `note`, `explanation` and `attributes` are digests of bodies, `callId`,
+ * `user` and `email` are digests of names, and people are ids.
  */
 export type Entry =
   | BrakeEntry
@@ -35,14 +54,29 @@ export type Entry =
   | AuditEntry
   | SharingEntry
   | AlertEntry
-  | ({ type: "call.asked"; agent: string; tool: string; args: string; argsHash: string; expiresAt?: Date } & OfCall &
-      Judged)
+  | ({ type: "call.asked" } & OfCall & Asked)
   | ({ type: "call.askedAgain"; verdict: Verdict; reason: ReasonCode } & OfCall)
-  | ({ type: "call.reviewed"; by: Actor; decision: string; argsHash: string; state: CallState; note?: string } & OfCall)
+  | ({
+      type: "call.reviewed";
+      by: Actor;
+      decision: string;
+      argsHash: string;
+      state: CallState;
+      note?: string;
+    } & OfCall &
+      Standing)
   | ({ type: "call.claimed" } & OfCall & Judged)
-  | ({ type: "call.closed"; state: CallState; reason: ReasonCode } & OfCall)
+  | ({ type: "call.closed"; state: CallState } & OfCall & Standing)
   | ({ type: "call.finished"; failed: boolean; report: string } & OfCall)
-  | ({ type: "task.started"; agent: string; key: string; parent?: string; goal?: string; attributes?: string } & OfTask)
+  | ({
+      type: "task.started";
+      agent: string;
+      key: string;
+      parent?: string;
+      user?: string;
+      goal?: string;
+      attributes?: string;
+    } & OfTask)
   | ({ type: "task.joined"; key: string; attributes?: string } & OfTask)
   | ({ type: "task.message"; text: string } & OfTask)
   | ({ type: "task.delegated"; agent: string; goal: string } & OfTask)
@@ -50,7 +84,7 @@ export type Entry =
   | ({ type: "task.ended"; failed: boolean } & OfTask)
   | { type: "policy.saved"; by: Actor; version: number; source: string }
   | { type: "key.created" | "key.revoked"; by: Actor; agent: string; key: string }
-  | { type: "person.added" | "person.changed"; by: Actor; person: string; role: Role }
+  | { type: "person.added" | "person.changed"; by: Actor; person: string; role: Role; email?: string }
   | { type: "person.removed" | "person.recovered" | "person.signedOut"; by: Actor; person: string }
   | { type: "person.signedIn"; person: string; through: "console" | "token"; canReview: boolean }
   | { type: "person.signInFailed"; person?: string };

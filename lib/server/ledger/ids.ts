@@ -22,4 +22,7 @@ export function idMaker(timeMs: number, chainLength: number): () => string {
 /** Sorts before every id of that time or later. */
 export const firstIdAt = (timeMs: number): string => `${timePart(Math.max(timeMs, 0))}-0000-0000-000000000000`;
 
+/** The length of the chain before the transaction that made the id, so the next entry starts its batch. */
+export const placeOfId = (id: string): number => parseInt(id.slice(15, 18) + id.slice(20, 23) + id.slice(24, 28), 16);
+
 export const timeOfId = (id: string): number => parseInt(id.slice(0, 8) + id.slice(9, 13), 16);

@@ -90,8 +90,10 @@ export class Ledger extends EventEmitter<{ committed: [entries: readonly Entry[]
         record: (entry) => void entries.push(entry),
       });
       if (entries.length === 0) return changed;
-      const { head, bytes } = extend(before, now, entries);
-      await prisma.auditBatch.createMany({ data: { chainId: CHAIN_ID, first: before.length + 1, entries: bytes } });
+      const { head, bytes, tag } = extend(before, now, entries, this.keys);
+      await prisma.auditBatch.createMany({
+        data: { chainId: CHAIN_ID, first: before.length + 1, entries: bytes, tag },
+      });
       await prisma.chain.updateMany({
         where: { id: CHAIN_ID },
         data: { length: head.length, hash: head.hash, at: now },

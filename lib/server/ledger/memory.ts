@@ -1,10 +1,11 @@
 import { LRUCache } from "lru-cache";
 import type { ClientBase } from "pg";
+import type { Bodies } from "../bodies";
 
 /** One kind of fact that decisions read by key. */
 export interface Source<Value> {
   /** Gives the values in the order of the keys. A thing that does not exist is null. */
-  load(client: ClientBase, keys: string[], nowMs: number): Promise<Value[]>;
+  load(client: ClientBase, keys: string[], nowMs: number, bodies: Bodies): Promise<Value[]>;
   /** Bytes beyond those of an ordinary small record. */
   extraBytes?(value: Value): number;
   /** Whether time alone has outdated the value. */

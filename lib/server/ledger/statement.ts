@@ -7,7 +7,7 @@ import type { Turn } from "./turn";
 const conditions = (checksMarks: boolean): string =>
   `id = ${CHAIN_ID} AND hash = $1 AND ${NOW_MS} BETWEEN $2 AND $3 AND ${checksMarks ? "NOT haltline_marked($4)" : "$4::text[] IS NULL"}`;
 
-const HEAD_PARAMETERS = 9;
+const HEAD_PARAMETERS = 10;
 
 function writeSql(checksMarks: boolean, writes: Write[]): string {
   let next = HEAD_PARAMETERS + 1;
@@ -16,7 +16,7 @@ function writeSql(checksMarks: boolean, writes: Write[]): string {
   );
   return `
     WITH head AS (UPDATE "Chain" SET length = $5, hash = $6, at = $7 WHERE ${conditions(checksMarks)} RETURNING at),
-    audit AS (INSERT INTO "AuditBatch" SELECT ${CHAIN_ID}, $8::int8, $9::bytea FROM head)${parts.join("")}
+    audit AS (INSERT INTO "AuditBatch" SELECT ${CHAIN_ID}, $8::int8, $9::bytea, $10::text FROM head)${parts.join("")}
     SELECT ${NOW_MS} AS "nowMs" FROM head`;
 }
 
@@ -35,8 +35,8 @@ export function statementOf(turn: Turn): { query: QueryConfig; head: Head } {
     return { query: { name: `check ${checksMarks}`, text, values }, head: turn.head };
   }
 
-  const { head, bytes } = extend(turn.head, turn.now, turn.entries);
-  values.push(head.length, head.hash, turn.now.toISOString(), turn.head.length + 1, bytes);
+  const { head, bytes, tag } = extend(turn.head, turn.now, turn.entries, turn.keys);
+  values.push(head.length, head.hash, turn.now.toISOString(), turn.head.length + 1, bytes, tag);
   const written = [...turn.rows].filter(([, rows]) => rows.size > 0).sort(([a], [b]) => a.id - b.id);
   for (const [write, byKey] of written) {
     const rows = [...byKey.values()] as Record<string, unknown>[];

@@ -124,7 +124,7 @@ export class Turn {
   async loadMissing(client: ClientBase): Promise<void> {
     for (const [source, wanted] of this.missing) {
       const keys = [...wanted.keys()].filter((key) => this.peek(source, key) === undefined);
-      const values = keys.length > 0 ? await source.load(client, keys, this.nowMs) : [];
+      const values = keys.length > 0 ? await source.load(client, keys, this.nowMs, this.bodies) : [];
       keys.forEach((key, index) => inner(this.facts, source).set(key, values[index]));
     }
     this.missing.clear();

@@ -4,6 +4,7 @@ import type { Person, Prisma } from "../database/generated/client";
 import { ApiError, notFound } from "../http/problem";
 import type { Actor } from "../ledger/entries";
 import type { Transaction } from "../ledger/ledger";
+import { nameDigest } from "../secret";
 import type { Services } from "../services";
 import { readLink } from "./links";
 import { hashPassword } from "./passwords";
@@ -19,7 +20,7 @@ export const countAdmins = (prisma: Prisma.TransactionClient): Promise<number> =
   prisma.person.count({ where: { role: "admin", ...PRESENT } });
 
 export async function addPerson(
-  { ledger }: Services,
+  { ledger, keys }: Services,
   by: Actor,
   { email, role, password }: NewPerson,
   precondition?: (transaction: Transaction) => Promise<void>,
@@ -31,7 +32,7 @@ export async function addPerson(
     if (await prisma.person.count({ where: { email, ...PRESENT } }))
       throw new ApiError(409, `${email} already has an account.`);
     const person = await prisma.person.create({ data: { id: newId(), email, role, passwordHash, createdAt: now } });
-    record({ type: "person.added", by, person: person.id, role });
+    record({ type: "person.added", by, person: person.id, role, email: nameDigest(keys, person.id, email) });
     return personView(person);
   });
 }

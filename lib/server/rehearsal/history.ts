@@ -19,10 +19,10 @@ export type Happening = { id: string; rootId: string } & (
 );
 
 const TREE_SIZE = `
-  SELECT count(*)::int AS calls,
+  SELECT count(*)::int AS calls, bool_or(erased) AS erased,
     (coalesce(sum("argsBytes"), 0) + coalesce(sum("reportBytes"), 0)
       + (SELECT coalesce(sum(length(text)), 0) FROM "Message" WHERE "rootId" = $1))::float8 AS bytes
-  FROM (SELECT id, "argsBytes" FROM "Call" WHERE "rootId" = $1 LIMIT ${MAX.calls + 1}) c
+  FROM (SELECT id, "argsBytes", substr(args, 1, 1) = 'e' AS erased FROM "Call" WHERE "rootId" = $1 LIMIT ${MAX.calls + 1}) c
   LEFT JOIN "Outcome" o ON o."callId" = c.id`;
 
 /** The trees that asked last, as many as fit. Each is taken whole, since a verdict depends on all that came before. */
@@ -30,15 +30,17 @@ async function recentTrees({ prisma, pool }: Services): Promise<{ rootIds: strin
   const latest = await prisma.call.findMany({ select: { rootId: true }, orderBy: { id: "desc" }, take: MAX.calls });
   const candidates = [...new Set(latest.map(({ rootId }) => rootId))].slice(0, MAX.trees);
   const rootIds: string[] = [];
+  let erased = 0;
   const room = { ...MAX };
   for (const rootId of candidates) {
-    const [size] = (await pool.query<{ calls: number; bytes: number }>(TREE_SIZE, [rootId])).rows;
-    if (!size || size.calls > room.calls || size.bytes > room.bytes) continue;
+    const [size] = (await pool.query<{ calls: number; bytes: number; erased: boolean }>(TREE_SIZE, [rootId])).rows;
+    if (size?.erased) erased++;
+    if (!size || size.erased || size.calls > room.calls || size.bytes > room.bytes) continue;
     rootIds.push(rootId);
     room.calls -= size.calls;
     room.bytes -= size.bytes;
   }
-  return { rootIds, leftOut: candidates.length - rootIds.length };
+  return { rootIds, leftOut: candidates.length - rootIds.length - erased };
 }
 
 interface PageOf {

@@ -9,7 +9,14 @@ import { Masking, type MaskOptions, redact } from "./mask";
 
 function bodiesWith(fill: number) {
   const key = createSecretKey(Buffer.alloc(32));
-  return new Bodies({ sessions: "", check: "", links: key, args: key, derive: () => Buffer.alloc(32, fill) });
+  return new Bodies({
+    sessions: "",
+    check: "",
+    links: key,
+    args: key,
+    chain: key,
+    derive: () => Buffer.alloc(32, fill),
+  });
 }
 const bodies = bodiesWith(1);
 const stored = (value: unknown, options?: MaskOptions) => unpack(bodies.pack(value, options).bytes);

@@ -3,6 +3,7 @@ import type { Delegate } from "@/lib/contracts/tasks";
 import { allowanceOf } from "@/lib/policy/brakes/budgets";
 import { compress } from "../bodies";
 import { requireUnstopped } from "../brakes/situation";
+import { FROM_OUTSIDE } from "../calls/masking";
 import type { AgentCaller, TaskCaller } from "../http/credentials";
 import { ApiError } from "../http/problem";
 import type { Turn } from "../ledger/turn";
@@ -34,7 +35,7 @@ export async function delegate(
   caller: TaskCaller,
   { agent, goal, tools, budget }: Delegate,
 ): Promise<{ delegation: string; expiresAt: Date }> {
-  const text = await compress(bodies.pack(goal));
+  const text = await compress(bodies.pack(goal, FROM_OUTSIDE));
   const { token, hash } = newToken("delegation");
   return ledger.run((turn) => {
     const parent = taskOfToken(turn, caller);
@@ -47,7 +48,7 @@ export async function delegate(
       budget: budget ? allowanceOf(budget) : null,
       agent,
       goal: text.bytes,
-      tools: tools ?? null,
+      tools: tools?.map((tool) => bodies.maskText(tool)) ?? null,
       keyIds: caller.keyIds,
       expiresAt,
       redeemedAs: null,

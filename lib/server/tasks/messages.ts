@@ -1,5 +1,6 @@
 import type { Json } from "@/lib/contracts/common";
 import { type Bodies, type Body, compress, unpack } from "../bodies";
+import { FROM_OUTSIDE } from "../calls/masking";
 import { clearStrikes } from "../calls/trees";
 import type { AgentCaller } from "../http/credentials";
 import { ApiError } from "../http/problem";
@@ -14,10 +15,12 @@ export type MessageKind = "goal" | "message" | "delegated" | "read";
 const TITLE_LENGTH = 500;
 
 /** Cut from the stored goal, since a secret that was cut in two would no longer be found. */
-export function packTitle(bodies: Bodies, goal: Body["bytes"]): Body["bytes"] {
+export function titleOf(goal: Uint8Array): string {
   const start = [...unpack<string>(goal).slice(0, TITLE_LENGTH * 2 + 1)];
-  return bodies.pack(start.slice(0, TITLE_LENGTH).join("") + (start.length > TITLE_LENGTH ? "…" : "")).bytes;
+  return start.slice(0, TITLE_LENGTH).join("") + (start.length > TITLE_LENGTH ? "…" : "");
 }
+
+export const packTitle = (bodies: Bodies, goal: Uint8Array): Body["bytes"] => bodies.pack(titleOf(goal)).bytes;
 
 export function putMessage(turn: Turn, task: TaskRow, kind: MessageKind, text: Body["bytes"]): void {
   turn.insert(MESSAGES, { id: turn.newId(), rootId: task.rootId, taskId: task.id, kind, text, createdAt: turn.now });
@@ -35,7 +38,7 @@ export async function addMessage(
   taskId: string,
   text: string,
 ): Promise<object> {
-  const body = await compress(bodies.pack(text));
+  const body = await compress(bodies.pack(text, FROM_OUTSIDE));
   return ledger.run((turn) => {
     const task = requireOpen(turn, ownTask(turn, caller, taskId));
     if (task.id !== task.rootId)

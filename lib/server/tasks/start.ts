@@ -2,14 +2,16 @@ import { randomBytes } from "node:crypto";
 import type { StartTask, TaskGrant } from "@/lib/contracts/tasks";
 import { allowanceOf, tighter } from "@/lib/policy/brakes/budgets";
 import { type Allowance, treeGauge } from "@/lib/policy/brakes/types";
-import { type Body, compress } from "../bodies";
+import { type Body, compress, digestOf } from "../bodies";
 import { gauges } from "../brakes/situation";
+import { FROM_OUTSIDE } from "../calls/masking";
 import { plantTree } from "../calls/trees";
 import type { TaskToken } from "../database/generated/client";
 import type { AgentCaller } from "../http/credentials";
 import { ApiError } from "../http/problem";
 import type { Turn } from "../ledger/turn";
 import { policyOf } from "../policy/current";
+import { nameDigest } from "../secret";
 import type { Services } from "../services";
 import { newToken } from "../tokens";
 import { redeem } from "./delegations";
@@ -55,6 +57,7 @@ function startRoot(turn: Turn, { agent, keyId }: AgentCaller, opening: Opening):
     task: id,
     agent,
     key: keyId,
+    user: nameDigest(turn.keys, id, user),
     goal: goal?.digest,
     attributes: attributes?.digest,
   });
@@ -89,6 +92,7 @@ function startSubTask(turn: Turn, caller: AgentCaller, token: string, { tools, b
     agent: caller.agent,
     key: caller.keyId,
     parent: parent.id,
+    goal: digestOf(delegation.goal),
   });
   return putTask(turn, row, "insert");
 }
@@ -138,13 +142,18 @@ export async function startTask(
   request: StartTask,
   traceparent = "",
 ): Promise<TaskGrant> {
-  const { goal, attributes, budget, conversation, delegation } = request;
+  const { bodies } = services;
+  const { goal, attributes, budget, delegation } = request;
+  const conversation = bodies.maskText(request.conversation);
   const opening: Opening = {
     ...request,
+    conversation,
+    user: bodies.maskText(request.user),
+    tools: request.tools?.map((tool) => bodies.maskText(tool)),
     budget: budget ? allowanceOf(budget) : undefined,
     traceId: TRACEPARENT.exec(traceparent)?.[1],
-    goal: goal ? await compress(services.bodies.pack(goal)) : undefined,
-    attributes: attributes ? services.bodies.packWhole(attributes) : undefined,
+    goal: goal ? await compress(bodies.pack(goal, FROM_OUTSIDE)) : undefined,
+    attributes: attributes ? bodies.packWhole(attributes) : undefined,
   };
   const open = (turn: Turn): KnownTask => {
     checkKey(turn, caller);

@@ -1,6 +1,6 @@
 import type { JsonObject } from "@/lib/contracts/common";
 import type { Allowance } from "@/lib/policy/brakes/types";
-import { unpack } from "../bodies";
+import type { Bodies } from "../bodies";
 import type { Delegation, Message, Task, TaskToken } from "../database/generated/client";
 import { inOrder, type Source } from "../ledger/memory";
 import { table } from "../ledger/table";
@@ -65,12 +65,19 @@ export const DELEGATIONS = table<DelegationRow>("Delegation", {
   redeemedAs: "uuid",
 })("hash", ["redeemedAs"]);
 
-const known = (row: TaskRow): KnownTask => ({ ...row, attributeValues: row.attributes ? unpack(row.attributes) : {} });
+const known = (row: TaskRow, bodies: Bodies): KnownTask => ({
+  ...row,
+  attributeValues: row.attributes ? bodies.unpackWhole(row.attributes) : {},
+});
 
 export const tasks: Source<KnownTask | null> = {
-  async load(client, ids) {
+  async load(client, ids, _nowMs, bodies) {
     const { rows } = await client.query<TaskRow>('SELECT * FROM "Task" WHERE id = ANY ($1)', [ids]);
-    return inOrder(ids, rows.map(known), ({ id }) => id);
+    return inOrder(
+      ids,
+      rows.map((row) => known(row, bodies)),
+      ({ id }) => id,
+    );
   },
   extraBytes: (task) =>
     (task?.title?.length ?? 0) + (task?.attributes?.length ?? 0) * 4 + (task?.tools?.length ?? 0) * 40,
@@ -78,7 +85,7 @@ export const tasks: Source<KnownTask | null> = {
 
 export function putTask(turn: Turn, row: TaskRow, how: "insert" | "update"): KnownTask {
   turn[how](TASKS, row);
-  const task = known(row);
+  const task = known(row, turn.bodies);
   turn.set(tasks, task.id, task);
   return task;
 }

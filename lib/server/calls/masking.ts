@@ -1,0 +1,43 @@
+import { PLAN_TOOL } from "@/lib/contracts/brakes";
+import type { Report } from "@/lib/contracts/calls";
+import type { Ruling } from "@/lib/policy/decide";
+import type { Call } from "@/lib/policy/types";
+import { type Body, compressNow, jsonOf } from "../bodies";
+import type { Turn } from "../ledger/turn";
+import { policyOf } from "../policy/current";
+import { cluesTo } from "../secrets/clues";
+import { markedIn, markedNames } from "../secrets/marked";
+import { withoutQuotes } from "../secrets/quotes";
+import type { KnownCall } from "./store";
+
+export const FROM_OUTSIDE = { fromOutside: true } as const;
+
+/** A result is also searched for repeats of its own secrets, if it is no larger than this and they are no shorter. */
+const REPEATS = { bytes: 1_000_000, length: 6 };
+
+/** `packed` was made before the turn, and so without the policy. It serves unless the policy marks a field. */
+export function maskArguments(turn: Turn, { tool, args }: Call, packed?: Body): Body {
+  const { policy } = policyOf(turn);
+  const marked = tool === PLAN_TOOL ? { names: markedNames(policy) } : markedIn(policy.tools.get(tool))?.args;
+  return packed && !marked ? packed : compressNow(turn.bodies.pack(args, { ...marked, ...FROM_OUTSIDE }));
+}
+
+export function maskRuling(ruling: Ruling, { secrets, bytes }: Body): Ruling {
+  const mayQuote = secrets?.size && ruling.objections.some(({ code }) => code !== "tier");
+  return mayQuote ? withoutQuotes(ruling, secrets, jsonOf(bytes)) : ruling;
+}
+
+export function maskReport(turn: Turn, call: KnownCall, outcome: Report, packed: Body): Body {
+  const { bodies } = turn;
+  const marked = markedIn(policyOf(turn).policy.tools.get(call.tool))?.report;
+  if (!marked && !call.clues && !packed.secrets) return packed;
+  const options = { ...marked, ...FROM_OUTSIDE, clues: bodies.unsealClues(call.clues) };
+  let body = marked || call.clues ? bodies.pack(outcome, options) : packed;
+  const own = body.size > REPEATS.bytes ? [] : [...(body.secrets?.keys() ?? [])];
+  const more = cluesTo(
+    own.filter(({ length }) => length >= REPEATS.length),
+    bodies.prints,
+  );
+  if (more.length > 0) body = bodies.pack(outcome, { ...options, clues: [...options.clues, ...more] });
+  return body === packed ? body : compressNow(body);
+}
