@@ -7,6 +7,7 @@ export interface Keys {
   sessions: string;
   links: string;
   args: string;
+  chain: string;
   check: string;
   /** A 32-byte key for one purpose. */
   derive: (purpose: string) => Buffer;
@@ -31,6 +32,7 @@ export function readKeys(settings: Settings): Keys {
     sessions: derive("sessions").toString("base64url"),
     links: derive("links").toString("base64url"),
     args: derive("argsHash").toString("base64url"),
+    chain: derive("chain").toString("base64url"),
     check: derive("check").toString("base64url"),
     derive,
   };
@@ -46,3 +48,7 @@ export function createSecret(settings: Settings): void {
 
 /** SHA-512/256 cannot be length-extended, so a fixed-length key in front makes it a MAC, at a fifth of an HMAC's cost. */
 export const sign = (key: string, text: string): string => hash("sha512-256", key + text, "base64url");
+
+/** Ties a person's name to an audit entry. Keyed, so that an export does not let the name be guessed. */
+export const nameDigest = (keys: Keys, id: string, name: string | null): string | undefined =>
+  name === null ? undefined : sign(keys.chain, `name ${id} ${name}`).slice(0, 22);
