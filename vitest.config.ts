@@ -14,7 +14,11 @@ const onDatabase = (database: "embedded" | "postgres"): TestProjectInlineConfigu
 
 export default defineConfig({
   resolve: {
-    alias: { "@": import.meta.dirname, "haltline-guard": `${import.meta.dirname}/lib/guard/src/index.ts` },
+    alias: {
+      "@": import.meta.dirname,
+      "haltline-guard/team": `${import.meta.dirname}/lib/guard/src/team/index.ts`,
+      "haltline-guard": `${import.meta.dirname}/lib/guard/src/index.ts`,
+    },
   },
   test: {
     maxWorkers: 2,

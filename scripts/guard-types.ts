@@ -1,7 +1,12 @@
 // haltline-guard has no dependency, so it repeats the API's shapes. `tsc` fails here when the two drift apart.
+import type * as Brakes from "@/lib/contracts/brakes";
 import type { Decision, Report } from "@/lib/contracts/calls";
+import type { AgentMessage, ContextEntry } from "@/lib/contracts/sharing";
 import type { Delegate, StartTask, TaskGrant, ToolView } from "@/lib/contracts/tasks";
-import type { ReasonCode } from "@/lib/contracts/words";
+import type { NewTurn } from "@/lib/contracts/traces";
+import type { CallState, ReasonCode } from "@/lib/contracts/words";
+import type { ModelTurn } from "@/lib/guard/src/model-turn";
+import type * as Team from "@/lib/guard/src/team/wire";
 import type * as Guard from "@/lib/guard/src/wire";
 
 type Fits<Given extends Wanted, Wanted> = Given;
@@ -21,4 +26,19 @@ export type Agreement = [
   Fits<Sent<Guard.Delegate>, Delegate>,
   Fits<keyof Guard.Delegate, keyof Delegate>,
   Fits<keyof Delegate, keyof Guard.Delegate>,
+  Fits<keyof Guard.Details, keyof Report>,
+  Fits<keyof Brakes.Budget, keyof Guard.Budget>,
+  Fits<keyof Guard.Budget, keyof Brakes.Budget>,
+  Fits<keyof Guard.Reserve, keyof Brakes.Reserve>,
+  Fits<keyof ModelTurn, keyof NewTurn>,
+  Fits<keyof NewTurn, keyof ModelTurn>,
+  Fits<ContextEntry, Team.ContextEntry>,
+  Fits<AgentMessage, Team.AgentMessage>,
+  Fits<Required<Team.PlanStep>, Brakes.NewPlan["calls"][number]>,
+  Fits<Brakes.PlanForecast, Team.Forecast>,
+  Fits<Brakes.PendingPlan, Team.PendingPlan>,
+  Fits<Brakes.TreeReport, Team.TreeReport>,
+  Fits<keyof Brakes.TreeReport, keyof Team.TreeReport>,
+  Fits<Brakes.VetoAnswer, Team.VetoAnswer>,
+  Fits<CallState, Team.TreeCall["state"]>,
 ];

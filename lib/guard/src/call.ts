@@ -4,13 +4,16 @@ import type { ApiRequest } from "./connection.js";
 import { RequestError } from "./errors.js";
 import { fits, isObject, tooLarge } from "./json.js";
 import { type Outcome, reportBodies } from "./outcome.js";
+import { type Patience, spread } from "./turns.js";
 import { sleep } from "./waiting.js";
-import { type Decision, type JsonObject, LIMITS } from "./wire.js";
+import { type Decision, type Details, type JsonObject, LIMITS, type Reserve } from "./wire.js";
 
 /** Under the 30 s after which many proxies drop a silent request. */
 const CLAIM_WAIT_SECONDS = 25;
 /** A server that answers `hold` at once, as one that is closing does, is not asked in a tight loop. */
 const CLAIM_INTERVAL_MS = 100;
+/** An approved call behind a breaker still notices a halt, its expiry, or a person closing the breaker. */
+const LONGEST_CLAIM_PAUSE_MS = 5000;
 
 /** One call's life on the server: ask, claim, cancel, report. It runs nothing. */
 export class Call {
@@ -20,46 +23,56 @@ export class Call {
   /** The latest one. */
   decision: Decision;
 
-  private constructor(channel: Channel, idempotencyKey: string, decision: Decision) {
+  constructor(channel: Channel, idempotencyKey: string, decision: Decision) {
     this.#channel = channel;
     this.#idempotencyKey = idempotencyKey;
     this.#follows = follows(decision);
     this.decision = decision;
   }
 
-  /** Takes no signal: only the answer tells which call to withdraw. */
-  static async ask(channel: Channel, ask: { tool: string; args: JsonObject; callId?: string }): Promise<Call> {
+  /** The signal ends only a wait between requests: only an answer tells which call to withdraw. */
+  static async ask(
+    channel: Channel,
+    ask: { tool: string; args: JsonObject; callId?: string; reserve?: Reserve },
+    patience: Patience,
+  ): Promise<Call> {
     const body = JSON.stringify(ask);
     if (!fits(body, LIMITS.askBytes)) throw tooLarge("args");
     const idempotencyKey = crypto.randomUUID();
-    const decision = await channel.asTask({ path: "/v1/calls", body, expects: isDecision, idempotencyKey });
+    const decision = await channel.turns.take(body, patience, () =>
+      channel.asTask({ path: "/v1/calls", body, expects: isDecision, idempotencyKey }),
+    );
     return new Call(channel, idempotencyKey, decision);
   }
 
   /** Returns once the call is no longer held. A server that is away has until the hold expires to come back. */
   async wait(signal: AbortSignal | undefined): Promise<void> {
     let nextClaimAt = 0;
-    while (this.decision.verdict === "hold") {
-      await sleep(Math.max(nextClaimAt - Date.now(), this.decision.retryAfterMs ?? 0), signal);
+    for (let refusals = 0; this.decision.verdict === "hold";) {
+      const { retryAfterMs } = this.decision;
+      const pauseMs = retryAfterMs ? spread(Math.min(retryAfterMs, LONGEST_CLAIM_PAUSE_MS), refusals++) : 0;
+      await sleep(Math.max(nextClaimAt - Date.now(), pauseMs), signal);
       nextClaimAt = Date.now() + CLAIM_INTERVAL_MS;
       const retryUntil = Date.parse(this.decision.expiresAt ?? "") + this.#channel.timeoutMs || 0;
       await this.#claim(CLAIM_WAIT_SECONDS, { signal, retryUntil });
     }
   }
 
+  async cancel(): Promise<void> {
+    const { reason } = await this.#post("cancel", { expects: this.#follows });
+    // Either our own claim won and its answer was lost, or another caller's did. Claiming again tells which.
+    if (reason.code === "already_ran") await this.#claim(0, {});
+  }
+
   /** Closes a call whose tool will not run, whatever state it has reached. */
   async withdraw(): Promise<void> {
-    if (this.decision.verdict === "hold") {
-      const { reason } = await this.#post("cancel", { expects: this.#follows });
-      // Either our own claim won and its answer was lost, or another caller's did. Claiming again tells which.
-      if (reason.code === "already_ran") await this.#claim(0, {});
-    }
+    if (this.decision.verdict === "hold") await this.cancel();
     if (this.decision.verdict === "allow") await this.report({ error: "The caller gave up before the tool ran." });
   }
 
-  async report(outcome: Outcome): Promise<void> {
+  async report(outcome: Outcome, details?: Details): Promise<void> {
     let refusal: unknown;
-    for (const body of reportBodies(outcome)) {
+    for (const body of reportBodies(outcome, details)) {
       try {
         await this.#post("result", { body, expects: isObject });
         return;

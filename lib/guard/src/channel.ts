@@ -1,11 +1,13 @@
 import { isGrant } from "./answers.js";
 import { type ApiRequest, type Connection, send } from "./connection.js";
 import { RequestError } from "./errors.js";
+import { Turns } from "./turns.js";
 import type { TaskGrant } from "./wire.js";
 import { unlessAborted } from "./waiting.js";
 
 /** One task's line to the server. It keeps the credentials out of sight of loggers, and the token fresh. */
 export class Channel {
+  readonly turns = new Turns();
   readonly #connection: Connection;
   readonly #taskPath: string;
   #token: string;

@@ -15,6 +15,8 @@ export interface ApiRequest<Answer> {
   path: string;
   /** JSON. A request without one is a GET. */
   body?: string;
+  method?: "PUT";
+  headers?: Record<string, string>;
   expects: Shape<Answer>;
   idempotencyKey?: string;
   signal?: AbortSignal;
@@ -67,14 +69,14 @@ function read<Answer>(reply: Reply, url: string, expects: Shape<Answer>): Answer
 export async function send<Answer>(
   { url, timeoutMs, fetch }: Connection,
   credential: string,
-  { path, body, expects, idempotencyKey, signal, waitMs = 0, retryUntil = 0 }: ApiRequest<Answer>,
+  { path, body, expects, idempotencyKey, signal, waitMs = 0, retryUntil = 0, ...request }: ApiRequest<Answer>,
 ): Promise<Answer> {
-  const headers: Record<string, string> = { authorization: `Bearer ${credential}` };
+  const headers: Record<string, string> = { ...request.headers, authorization: `Bearer ${credential}` };
   if (body !== undefined) headers["content-type"] = "application/json";
   if (idempotencyKey) headers["idempotency-key"] = idempotencyKey;
 
   async function exchange(limit: AbortSignal): Promise<Reply> {
-    const method = body === undefined ? "GET" : "POST";
+    const method = request.method ?? (body === undefined ? "GET" : "POST");
     // A verdict counts only from the address that was configured, so no redirect is followed.
     const response = await fetch(url + path, { method, headers, body, redirect: "manual", signal: limit });
     const retryAfterMs = Number(response.headers.get("retry-after")) * 1000 || 0;
@@ -95,6 +97,7 @@ export async function send<Answer>(
     // The random part keeps a fleet of agents from coming back all at once.
     const pauseMs = Math.max(reply?.retryAfterMs ?? 0, backoffMs * (0.5 + Math.random() / 2));
     if (Date.now() + pauseMs >= deadline) {
+      if (reply?.status === 429) return read(reply, url, expects);
       const why = reply ? detailOf(reply) : causeOf(cause);
       throw new UnavailableError("unreachable", `Cannot reach Haltline at ${url}: ${why}`, { cause });
     }

@@ -10,6 +10,8 @@ export class DeniedError extends HaltlineError {
   override name = "DeniedError";
   readonly code: ReasonCode;
   readonly reason: Reason;
+  /** With `rate_limited` and `circuit_open`: when the call may be asked again. */
+  readonly retryAfterMs: number | undefined;
 
   constructor(
     readonly tool: string,
@@ -18,6 +20,7 @@ export class DeniedError extends HaltlineError {
     super(decision.reason.message);
     this.code = decision.reason.code;
     this.reason = decision.reason;
+    this.retryAfterMs = decision.retryAfterMs;
   }
 }
 

@@ -1,13 +1,13 @@
 import { isGrant } from "./answers.js";
 import { Channel } from "./channel.js";
 import { type Connection, send } from "./connection.js";
-import { HaltlineError } from "./errors.js";
-import type { Hooks } from "./invocation.js";
+import { ArgumentsError, HaltlineError } from "./errors.js";
+import type { Settings } from "./invocation.js";
 import { exactCopy } from "./json.js";
 import { Task } from "./task.js";
 import type { StartTask } from "./wire.js";
 
-export interface GuardOptions extends Hooks {
+export interface GuardOptions extends Settings {
   /** The default is `HALTLINE_URL`, or else http://127.0.0.1:4258. */
   url?: string;
   /** The agent's key. The default is `HALTLINE_KEY`. */
@@ -17,7 +17,9 @@ export interface GuardOptions extends Hooks {
   fetch?: typeof fetch;
 }
 
-export interface TaskOptions extends StartTask, Hooks {
+export interface TaskOptions extends StartTask, Settings {
+  /** A W3C `traceparent`. The task joins that trace, so its calls appear among your own spans. */
+  traceparent?: string;
   /** Aborts the start, and every call of the task whose tool has not started. */
   signal?: AbortSignal;
 }
@@ -50,12 +52,21 @@ function connectionFor(options: GuardOptions): Connection {
 /** A client for one agent. It sends nothing until a task starts. */
 export function createGuard(options: GuardOptions = {}): Guard {
   const connection = connectionFor(options);
-  const hooks = { onHold: options.onHold, onError: options.onError };
+  const settings = { onHold: options.onHold, onError: options.onError, maxWaitMs: options.maxWaitMs };
   return {
-    async startTask({ signal, onHold, onError, ...start } = {}) {
+    async startTask({ signal, onHold, onError, maxWaitMs, traceparent, ...start } = {}) {
       const body = JSON.stringify(exactCopy(start, "task"));
-      const grant = await send(connection, connection.key, { path: "/v1/tasks", body, expects: isGrant, signal });
-      return new Task(new Channel(connection, grant), grant, [hooks, { signal, onHold, onError }]);
+      if (traceparent && !/^[ -~]+$/.test(traceparent))
+        throw new ArgumentsError("traceparent", "must be a header's value");
+      const headers = traceparent ? { traceparent } : undefined;
+      const grant = await send(connection, connection.key, {
+        path: "/v1/tasks",
+        body,
+        headers,
+        expects: isGrant,
+        signal,
+      });
+      return new Task(new Channel(connection, grant), grant, [settings, { signal, onHold, onError, maxWaitMs }]);
     },
   };
 }

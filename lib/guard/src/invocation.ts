@@ -1,10 +1,12 @@
 import { Call } from "./call.js";
 import type { Channel } from "./channel.js";
 import { DeniedError, HaltlineError, UnavailableError } from "./errors.js";
+import { answerIn, readable } from "./http.js";
 import { exactCopy, mergePatch } from "./json.js";
-import type { Outcome } from "./outcome.js";
+import { describe, type Outcome } from "./outcome.js";
+import { spentIn, type Usage } from "./usage.js";
 import { unlessAborted, within } from "./waiting.js";
-import type { Decision, JsonObject } from "./wire.js";
+import type { Decision, Details, Json, JsonObject, Reserve } from "./wire.js";
 
 export interface Hold extends Decision {
   tool: string;
@@ -12,22 +14,39 @@ export interface Hold extends Decision {
   args: JsonObject;
 }
 
-export interface Hooks {
+/** The nearest setting is used: a call's, a task's, or the guard's. */
+export interface Settings {
+  /**
+   * How long a call may wait its turn at a rate limit or an open breaker. The default is 20,000, which is shorter than
+   * a breaker's usual cool-down. 0 never waits.
+   */
+  maxWaitMs?: number;
   /** Called once when a call starts to wait for a person. The guard does not wait for it. */
   onHold?: (hold: Hold) => unknown;
   /** Told of a fault that does not change the call's outcome, such as a failed report. The default warns on the console. */
   onError?: (error: HaltlineError) => void;
 }
 
-export interface CallOptions extends Hooks {
+export interface CallOptions<Args = never, Result = never> extends Settings {
   /** Withdraws the call, unless its tool has started. */
   signal?: AbortSignal;
   /** The framework's own id. A call that has run is refused if it is asked again with the same id and arguments. */
   callId?: string;
+  /** An estimate. The call is denied unless the budgets cover it, and it counts until `usage` replaces it. */
+  reserve?: Reserve | ((args: Args) => Reserve);
+  /** What the call used, for budgets. */
+  usage?: (result: Result, args: Args) => Usage | null | undefined;
+  /** What the call changed. A veto lists these, to be undone. */
+  effects?: (result: Result, args: Args) => readonly unknown[] | undefined;
 }
 
 /** An aborted caller may exit next, so its call gets this long to leave the inbox first. */
 const WITHDRAWAL_MS = 1000;
+
+/** Closes a call that its caller has stopped waiting for. */
+export async function giveUp(withdrawal: Promise<void>): Promise<void> {
+  await within(WITHDRAWAL_MS, undefined, () => withdrawal).catch(() => {});
+}
 
 /** Asks, waits, runs `execute` on a private copy of what was judged, and reports. Later `layers` of options win. */
 export async function invoke<Result>(
@@ -52,7 +71,13 @@ export async function invoke<Result>(
 
   signal?.throwIfAborted();
   const args = exactCopy(given, "args");
-  const asking = Call.ask(channel, { tool, args, callId: option("callId") });
+  const estimate = option("reserve");
+  const reserve =
+    estimate &&
+    exactCopy(typeof estimate === "function" ? estimate(structuredClone(args) as never) : estimate, "reserve");
+  const maxWaitMs = option("maxWaitMs") ?? 20_000;
+  if (!(maxWaitMs >= 0)) throw new HaltlineError("maxWaitMs must be a number from zero up.");
+  const asking = Call.ask(channel, { tool, args, callId: option("callId"), reserve }, { tool, maxWaitMs, signal });
   let call: Call;
   try {
     call = await unlessAborted(asking, signal);
@@ -66,8 +91,7 @@ export async function invoke<Result>(
     for (const source of signals) source.throwIfAborted();
   } catch (error) {
     if (!(error instanceof UnavailableError && error.code === "unreachable")) {
-      const withdrawal = asking.then((asked) => asked.withdraw().catch(warn(`A call to ${tool} was not withdrawn`)));
-      await within(WITHDRAWAL_MS, undefined, () => withdrawal).catch(() => {});
+      await giveUp(asking.then((asked) => asked.withdraw().catch(warn(`A call to ${tool} was not withdrawn`))));
     }
     throw error;
   }
@@ -76,15 +100,31 @@ export async function invoke<Result>(
   if (verdict !== "allow") throw new DeniedError(tool, call.decision);
 
   // Awaited, because the origin check judges the next call by this one's result.
-  const report = (outcome: Outcome): Promise<void> =>
-    call.report(outcome).catch(warn(`${tool} ran, but its outcome was not recorded`));
+  const report = (outcome: Outcome, details: Details): Promise<void> =>
+    call.report(outcome, details).catch(warn(`${tool} ran, but its outcome was not recorded`));
+  const judged = edit ? (mergePatch(args, edit) as JsonObject) : args;
   let result: Awaited<Result>;
   try {
-    result = await execute(edit ? (mergePatch(args, edit) as JsonObject) : args);
+    result = await execute(judged);
   } catch (error) {
-    await report({ error });
+    await report({ error }, answerIn({ error }));
     throw error;
   }
-  await report({ result });
+  const recorded = await readable(result);
+  async function measure<Value>(
+    hook: "usage" | "effects",
+    read: (given: unknown) => Value,
+  ): Promise<Value | undefined> {
+    try {
+      const given: unknown = await (option(hook)?.(result as never, judged as never) as unknown);
+      if (given != null) return read(given);
+    } catch (error) {
+      warn(`The ${hook} of ${tool} went unrecorded`)(error);
+    }
+    return undefined;
+  }
+  const usage = await measure("usage", spentIn);
+  const effects = await measure("effects", (given) => [describe(given)].flat() as Json[]);
+  await report({ result: recorded }, { ...answerIn({ result }), usage, effects });
   return result;
 }

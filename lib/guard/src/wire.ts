@@ -26,7 +26,14 @@ export type ReasonCode =
   | "rejected"
   | "expired"
   | "cancelled"
-  | "task_ended";
+  | "task_ended"
+  | "halted"
+  | "vetoed"
+  | "budget"
+  | "rate_limited"
+  | "circuit_open"
+  | "unplanned"
+  | "careful";
 
 export interface Reason {
   code: ReasonCode;
@@ -44,12 +51,38 @@ export interface Decision {
   argsHash: string;
   /** When a hold turns into a denial, in ISO 8601. */
   expiresAt?: string;
+  /** When a rate or a breaker would let the call through. */
   retryAfterMs?: number;
   /** A reviewer's change to the arguments, as a JSON Merge Patch. */
   edit?: JsonObject;
 }
 
-export type Report = { result: Json } | { error: Json };
+export interface Budget {
+  calls?: number;
+  tokens?: number;
+  /** In whatever currency your agents report. */
+  cost?: number;
+  /** Such as `90s` or `1h30m`. */
+  duration?: string;
+}
+
+/** An estimate, which counts against budgets until the call reports its usage. */
+export interface Reserve {
+  tokens?: number;
+  cost?: number;
+}
+
+export type Spent = Partial<Record<"tokens" | "inputTokens" | "outputTokens" | "cost", number>>;
+
+/** What a report says beside the result or the error. */
+export interface Details {
+  status?: number;
+  retryAfterMs?: number;
+  usage?: Spent;
+  effects?: Json[];
+}
+
+export type Report = ({ result: Json } | { error: Json }) & Details;
 
 export interface StartTask {
   /** The user's own words. They vouch for the values in them, so never put a model's text here. */
@@ -60,6 +93,8 @@ export interface StartTask {
   attributes?: JsonObject;
   /** Narrows the agent's tools for this task and those below it. */
   tools?: readonly string[];
+  /** For this task and those below it, beside the policy's budgets. */
+  budget?: Budget;
   /** The same value rejoins its open task, from any process. */
   conversation?: string;
   /** What another agent's `task.delegate()` gave. The new task becomes its sub-task. */
@@ -76,6 +111,7 @@ export interface Delegate {
   agent: string;
   goal: string;
   tools?: readonly string[];
+  budget?: Budget;
 }
 
 export interface Delegation {

@@ -1,0 +1,24 @@
+import { HaltlineError } from "../errors.js";
+import { internals, type Task } from "../task.js";
+import { Audit } from "./audit.js";
+import { Context } from "./context.js";
+import { Messages } from "./messages.js";
+import { Plans } from "./plans.js";
+
+export type { Message } from "./messages.js";
+export type { Plan } from "./plans.js";
+export type { ContextEntry, PendingPlan, PlanStep, TreeCall, TreeReport } from "./wire.js";
+
+export interface Team {
+  context: Context;
+  messages: Messages;
+  plans: Plans;
+  audit: Audit;
+}
+
+/** What a task can do with the other agents of its tree. */
+export function teamOf(task: Task): Team {
+  const link = internals.get(task);
+  if (!link) throw new HaltlineError("teamOf needs a task from `await guard.startTask()`.");
+  return { context: new Context(link), messages: new Messages(link), plans: new Plans(link), audit: new Audit(link) };
+}
