@@ -100,7 +100,7 @@ function contextRoutes(services: Services): void {
 }
 
 function messageRoutes(services: Services): void {
-  const { route, ledger, bodies, keys, bus } = services;
+  const { route, ledger, bodies, keys, bus, closing } = services;
   const poll = inboxPolling(services);
 
   route(
@@ -119,7 +119,8 @@ function messageRoutes(services: Services): void {
   );
 
   route({ method: "GET", url: "/v1/messages", needs: "task token", query: InboxQuery }, ({ caller, query, reply }) =>
-    poll(caller, query, reply.raw),
+    // A connection that is kept alive would hold up the shutdown that ended its wait.
+    poll(caller, query, reply.raw).finally(() => closing.aborted && void reply.header("connection", "close")),
   );
 
   route({ method: "POST", url: "/v1/messages/:id/ack", needs: "task token", body: NoFields }, ({ caller, id }) =>
