@@ -1,0 +1,77 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { logError } from "../log";
+import { repeat } from "../repeat";
+import type { Services } from "../services";
+import { writeDigest } from "./digest";
+import { foldAlerts } from "./fold";
+import { withChannel } from "./lock";
+import { sendDue } from "./outbox";
+
+const REST_MS = 30;
+/** An event only brings the next look forward, so a lost one costs at most this. */
+const LOOK_EVERY_MS = 1000;
+
+const JOBS = {
+  fold: ({ prisma }: Services, id: string) => withChannel(prisma, id, foldAlerts),
+  send: sendDue,
+  digest: writeDigest,
+};
+type Job = keyof typeof JOBS;
+
+const WORK = `
+  SELECT id, EXISTS (SELECT FROM "Alert" WHERE level = 'CRITICAL' AND id > c.cursor) AS fold,
+    greatest("freeAt", "retryAt") <= now
+      AND EXISTS (SELECT FROM "AlertDelivery" WHERE "channelId" = c.id AND sent = false AND "tryAt" <= now) AS send,
+    "digestAt" <= now AS digest
+  FROM "AlertChannel" c, (SELECT haltline_now() AS now OFFSET 0) clock`;
+
+/** Starts whatever is due. Each job of each channel runs by itself, so a slow one holds up no other. */
+export function startCourier(services: Services): () => Promise<void> {
+  const { pool, bus, closing } = services;
+  const running = new Map<string, Promise<void>>();
+  const failing = new Set<string>();
+  let [wanted, looking] = [false, undefined as Promise<void> | undefined];
+
+  async function run(job: Job, id: string, name: string): Promise<void> {
+    try {
+      await JOBS[job](services, id);
+      failing.delete(name);
+      wake();
+    } catch (error) {
+      if (!failing.has(name) && !closing.aborted) logError(`an alert channel's ${job}`, error);
+      failing.add(name);
+    }
+    running.delete(name);
+  }
+
+  async function look(): Promise<void> {
+    const { rows } = await pool.query<{ id: string } & Record<Job, boolean | null>>(WORK);
+    for (const row of rows) {
+      for (const job of Object.keys(JOBS) as Job[]) {
+        const name = `${job} ${row.id}`;
+        if (row[job] && !running.has(name) && !closing.aborted) running.set(name, run(job, row.id, name));
+      }
+    }
+  }
+
+  /** However many events come, they cause one look after each rest. */
+  function wake(): void {
+    wanted = true;
+    looking ??= (async () => {
+      do {
+        await sleep(REST_MS);
+        wanted = false;
+        // The regular look reports an outage.
+        if (!closing.aborted) await look().catch(() => {});
+      } while (wanted);
+      looking = undefined;
+    })();
+  }
+
+  bus.on("changed", (topic) => topic === "alerts" && wake());
+  const stopLooking = repeat("sending alerts", LOOK_EVERY_MS, look);
+  return async () => {
+    await stopLooking();
+    await Promise.all([looking, ...running.values()]);
+  };
+}
