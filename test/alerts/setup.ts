@@ -15,7 +15,8 @@ export function useAlerts(policy = POLICY) {
     for (const { id } of await channels()) await server.admin.delete(`/v1/alert-channels/${id}`);
   });
   let offsetMs = 0;
-  const underWay = () => server.sql('SELECT FROM "AlertChannel" WHERE lease IS NOT NULL');
+  const underWay = () => server.sql(`SELECT FROM "AlertChannel" c
+      WHERE lease IS NOT NULL OR EXISTS (SELECT FROM "Alert" WHERE level = 'CRITICAL' AND id > c.cursor)`);
 
   /** Moves the clock, and gives the outbox a moment to see it. */
   const jump = async (ms: number) => {
@@ -24,7 +25,7 @@ export function useAlerts(policy = POLICY) {
     server.running.services.bus.publish(["changed", "alerts"]);
     await sleep(50);
   };
-  /** As `jump`, but never in the middle of a send, which would seem to have outlasted its lease. */
+  /** As `jump`, but after what is under way: a send would seem to have outlasted its lease. */
   const pass = async (ms: number) => {
     await expect.poll(underWay, SOON).toEqual([]);
     await jump(ms);
