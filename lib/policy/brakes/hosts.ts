@@ -3,11 +3,11 @@ import type { ToolDocument } from "@/lib/contracts/policy";
 import { parseArgumentPath, valuesAt } from "../arguments/paths";
 
 const MAX_HOSTS = 16;
-const WEB_ADDRESS = /^\s*(?:https?|wss?):\S+\s*$/i;
+const WEB_ADDRESS = /^\s*(?:https?|wss?):/i;
 
 export type HostFinder = (args: JsonObject) => string[];
 
-/** Where a call goes: the hosts in its `url` arguments or, if the policy names none, in any argument that is one address. */
+/** Where a call goes: the hosts in its `url` arguments or, if the policy names none, in any argument that starts as an address. */
 export function hostFinder({ args: checks }: ToolDocument): HostFinder {
   const declared = Object.entries(checks ?? {}).flatMap(([path, check]) => {
     const parsed = "kind" in check && check.kind === "url" ? parseArgumentPath(path) : undefined;
