@@ -35,7 +35,7 @@ interface Recipe {
   args: string[];
   url: string;
   path: string;
-  bodyFor(refund: { order: string; amount: number }): object;
+  bodyFor: (refund: { order: string; amount: number }) => object;
   /** Part of an answer that allows. */
   allowed: string;
 }

@@ -21,11 +21,12 @@ export async function measureThroughput(servers: Map<string, Client>, folder: st
     peers.push(await startOpa(folder));
     const contenders: Contender[] = peers.map((peer) => ({ ...peer, requestsPerDecision: 1, runs: [] }));
     for (const [database, server] of servers) {
-      const { ask, askWithKey, cycle } = await prepareLoads(server);
+      const { ask, askWithKey, braked, cycle } = await prepareLoads(server);
       const add = (name: string, script: string, requestsPerDecision = 1): number =>
         contenders.push({ name: `${database}${name}`, url: server.url, script, requestsPerDecision, runs: [], server });
       add("", ask);
       add(", with Idempotency-Key", askWithKey);
+      add(", with a rate and a budget", braked);
       add(", ask then result", cycle, 2);
     }
 

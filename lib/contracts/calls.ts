@@ -3,7 +3,7 @@ import { Reserve, Usage } from "./brakes";
 import type { CallRecord } from "./browsing";
 import { Json, JsonObject, label, Name, type Time } from "./common";
 import { LIMITS } from "./limits";
-import { type CallState, type Effect, type ReasonCode, type Tier, type Verdict, VERDICTS } from "./words";
+import { type CallState, type Effect, type ReasonCode, type Tier, type Verdict } from "./words";
 
 export const Ask = z.strictObject({
   tool: Name,

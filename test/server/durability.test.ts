@@ -170,7 +170,9 @@ describe.runIf(onPostgres)("a PostgreSQL server", () => {
     );
     const task = await server.task("clerk");
     await task.ask("capped");
+    const unseen = server.as((await server.admin.post("/v1/agents/clerk/keys")).key);
     postgres.crash();
+    expect((await unseen.send("POST", "/v1/tasks")).status).toBe(503);
     const refused = await task.send("POST", "/v1/calls", { tool: "capped", args: {} });
     expect([refused.status, refused.headers.get("retry-after")]).toEqual([503, "1"]);
     postgres.start();

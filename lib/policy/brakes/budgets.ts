@@ -109,8 +109,9 @@ export function useOf(meter: Meter, gauges: Gauges, nowMs: number): BudgetUse {
 
 export function checkBudget(meter: Meter, { gauges, nowMs, reserve }: Situation): Objection | undefined {
   const { used, limit, rule } = useOf(meter, gauges, nowMs);
+  const reserved: Allowance = reserve ?? {};
   const spent = MEASURES.find((measure) => {
-    const [most = Infinity, estimate = 0] = [limit[measure], (reserve as Allowance | undefined)?.[measure]];
+    const [most = Infinity, estimate = 0] = [limit[measure], reserved[measure]];
     return used[measure] >= most || (estimate > 0 && plus(used[measure], estimate) > most);
   });
   if (!spent) return undefined;

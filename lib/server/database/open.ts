@@ -87,6 +87,7 @@ export async function openDatabase(settings: Settings): Promise<Database> {
     ...backend.config,
     connectionTimeoutMillis: WAIT_MS,
     query_timeout: WAIT_MS,
+    // eslint-disable-next-line @typescript-eslint/no-misused-promises -- pg-pool awaits it, though its types say not
     onConnect: (client) => client.query(SESSION),
   });
   // A lost connection fails the statement that it carried, which is where it is handled. Unheard, it ends the process.

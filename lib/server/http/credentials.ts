@@ -6,11 +6,12 @@ import { decode } from "next-auth/jwt";
 import type { Role } from "@/lib/contracts/words";
 import type { PrismaClient, TaskToken } from "../database/generated/client";
 import type { Actor } from "../ledger/entries";
+import { logError } from "../log";
 import type { Keys } from "../secret";
 import type { Settings } from "../settings";
 import { digest, PREFIX } from "../tokens";
 import { isCrossOrigin } from "./origin";
-import { ApiError } from "./problem";
+import { ApiError, Unavailable } from "./problem";
 
 /** Whether a key is revoked or a task token expired is not known here: the ledger checks that with each use. */
 export interface AgentCaller {
@@ -91,7 +92,10 @@ export class Credentials {
   private async byToken(token: string, hash: string): Promise<Caller> {
     const { adminToken } = this.settings;
     if (adminToken && timingSafeEqual(Buffer.from(digest(adminToken)), Buffer.from(hash))) return ADMIN_TOKEN;
-    const caller = await this.lookUp(token, hash);
+    const caller = await this.lookUp(token, hash).catch((error: unknown) => {
+      logError("checking a credential", error);
+      throw new Unavailable("The database did not answer.");
+    });
     if (!caller) throw new ApiError(401, UNKNOWN_CREDENTIAL);
     if (caller.kind !== "staff") this.known.set(token, caller);
     return caller;

@@ -68,7 +68,7 @@ export function routesOf(app: FastifyInstance, credentials: Credentials, added: 
       onRequest(request, _, done) {
         if (needs === "nothing") return done();
         const admit = (caller: Caller): void => {
-          permit(caller, needs as Exclude<Need, "nothing">);
+          permit(caller, needs);
           request.caller = caller;
         };
         const caller = credentials.identify(request.headers);

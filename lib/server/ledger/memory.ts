@@ -34,7 +34,7 @@ class Generations {
     const before = this.young.size;
     this.young.set(key, value);
     this.bytes += (this.young.size - before) * RECORD_BYTES + (this.source.extraBytes?.(value) ?? 0);
-    if (this.bytes > GENERATION_BYTES) [this.old, this.young, this.bytes] = [this.young, new Map(), 0];
+    if (this.bytes > GENERATION_BYTES) [this.old, this.young, this.bytes] = [this.young, new Map<string, unknown>(), 0];
   }
 }
 
