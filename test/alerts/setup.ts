@@ -15,7 +15,8 @@ export function useAlerts(policy = POLICY) {
     for (const { id } of await channels()) await server.admin.delete(`/v1/alert-channels/${id}`);
   });
   let offsetMs = 0;
-  const underWay = () => server.sql(`SELECT FROM "AlertChannel" c
+  const underWay = () =>
+    server.sql(`SELECT FROM "AlertChannel" c
       WHERE lease IS NOT NULL OR EXISTS (SELECT FROM "Alert" WHERE level = 'CRITICAL' AND id > c.cursor)`);
 
   /** Moves the clock, and gives the outbox a moment to see it. */

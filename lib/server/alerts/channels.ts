@@ -1,4 +1,4 @@
-import { createSecretKey } from "node:crypto";
+import { createHmac } from "node:crypto";
 import {
   type ChangeChannel,
   type ChannelKind,
@@ -13,7 +13,7 @@ import { ApiError, notFound } from "../http/problem";
 import type { Actor } from "../ledger/entries";
 import type { Transaction } from "../ledger/ledger";
 import { seal, unseal } from "../seal";
-import { type Keys, sign } from "../secret";
+import type { Keys } from "../secret";
 import type { Services } from "../services";
 import { digestTimeOf, nextDigestAt } from "./digest";
 import type { AlertEntry } from "./entries";
@@ -32,7 +32,7 @@ function targetFields(keys: Keys, target: Target): Stored<"kind" | "destination"
     kind: target.kind,
     destination: target.kind === "email" ? target.to : new URL(target.url).host,
     target: seal(keys.derive(SEALING), JSON.stringify(target)),
-    fingerprint: sign(createSecretKey(keys.derive("alert addresses")), address),
+    fingerprint: createHmac("sha256", keys.derive("alert addresses")).update(address).digest("base64url"),
   };
 }
 
