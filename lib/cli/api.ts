@@ -29,7 +29,7 @@ export function signedIn(options: ServerOption): Server {
   return { url, token };
 }
 
-/** An object is sent as JSON, and text as it is, under the content type in `headers`. */
+/** An object is sent as JSON, and text or a Blob as it is, under the content type in `headers`. */
 export async function request<Answer>(
   { url, token }: Server,
   method: string,
@@ -44,7 +44,7 @@ export async function request<Answer>(
       ...(typeof body === "object" && { "content-type": "application/json" }),
       ...headers,
     },
-    body: typeof body === "object" ? JSON.stringify(body) : body,
+    body: typeof body === "object" && !(body instanceof Blob) ? JSON.stringify(body) : body,
     // A redirect would carry the password to an address that the user did not give.
     redirect: "manual",
     signal: AbortSignal.timeout(TIMEOUT_MS),

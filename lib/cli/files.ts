@@ -4,14 +4,24 @@ import { getSystemErrorMap } from "node:util";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { Failure } from "./failure";
 
-/** Reads UTF-8, or UTF-16 with a byte-order mark. `-` is standard input. */
-export async function readTextFile(file: string): Promise<string> {
+/** `-` is standard input. */
+export async function readBytes(file: string): Promise<Buffer> {
   try {
-    const bytes = await (file === "-" ? buffer(process.stdin) : readFile(file));
-    return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
+    return await (file === "-" ? buffer(process.stdin) : readFile(file));
   } catch (error) {
-    const { code, errno = 0, message } = error as NodeJS.ErrnoException;
-    if (code === "ERR_ENCODING_INVALID_ENCODED_DATA") throw new Failure(`${file} is not UTF-8 text. Save it as UTF-8.`);
+    const { errno = 0, message } = error as NodeJS.ErrnoException;
     throw new Failure(`Cannot read ${file}: ${getSystemErrorMap().get(errno)?.[1] ?? message}.`);
   }
 }
+
+/** UTF-8, or UTF-16 with a byte-order mark. */
+export function decodeText(bytes: Uint8Array, file: string): string {
+  try {
+    return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
+  } catch (error) {
+    if (error instanceof TypeError) throw new Failure(`${file} is not UTF-8 text. Save it as UTF-8.`);
+    throw new Failure(`Cannot read ${file}: ${(error as Error).message}.`);
+  }
+}
+
+export const readTextFile = async (file: string): Promise<string> => decodeText(await readBytes(file), file);

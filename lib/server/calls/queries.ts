@@ -1,22 +1,24 @@
-import type { CallsQuery } from "@/lib/contracts/browsing";
+import type { CallFlag, CallsQuery } from "@/lib/contracts/browsing";
 import type { CallView } from "@/lib/contracts/calls";
 import type { Page } from "@/lib/contracts/common";
-import type { CallState } from "@/lib/contracts/words";
+import { unpack } from "../bodies";
 import type { Prisma, PrismaClient } from "../database/generated/client";
 import { notFound } from "../http/problem";
-import { VERDICT_OF } from "./answers";
+import { FLAG_COLUMNS, flagsOf } from "../traces/flags";
 import { type CallParts, callView } from "./view";
 
 const PAGE_ARGS_BYTES = 8_000_000;
 const LISTED_REPORT_BYTES = 16_000;
+const FLAGGED = `SELECT * FROM (SELECT id, ${FLAG_COLUMNS} FROM "Call" c WHERE id = ANY ($1::uuid[]) OFFSET 0) AS calls WHERE stray OR unreported`;
 
 async function viewsOf(prisma: PrismaClient, ids: string[], maxReportBytes: number): Promise<CallView[]> {
   const calls = await prisma.call.findMany({ where: { id: { in: ids } } });
   const rootIds = [...new Set(calls.map(({ rootId }) => rootId))];
   const ran = calls.filter(({ state }) => state === "running").map(({ id }) => id);
   const reviewed = calls.filter(({ quorum }) => quorum !== null).map(({ id }) => id);
-  const [roots, outcomes, reviews] = await Promise.all([
-    prisma.task.findMany({ where: { id: { in: rootIds } }, select: { id: true, user: true, title: true } }),
+  const [roots, flagged, outcomes, reviews] = await Promise.all([
+    prisma.task.findMany({ where: { id: { in: rootIds } }, select: { id: true, user: true, title: true, traceId: true } }),
+    prisma.$queryRawUnsafe<(Record<CallFlag, boolean> & { id: string })[]>(FLAGGED, ids),
     ran.length === 0
       ? []
       : prisma.$queryRaw<(CallParts["outcome"] & { callId: string })[]>`
@@ -33,8 +35,9 @@ async function viewsOf(prisma: PrismaClient, ids: string[], maxReportBytes: numb
 
   const rootById = new Map(roots.map((root) => [root.id, root]));
   const parts = new Map<string, CallParts>(
-    calls.map((call) => [call.id, { call, root: rootById.get(call.rootId), reviews: [] }]),
+    calls.map((call) => [call.id, { call, root: rootById.get(call.rootId), flags: [], reviews: [] }]),
   );
+  for (const row of flagged) parts.get(row.id)?.flags.push(...flagsOf(row));
   for (const outcome of outcomes) (parts.get(outcome.callId) as CallParts).outcome = outcome;
   for (const review of reviews) parts.get(review.callId)?.reviews.push(review);
   return ids.flatMap((id) => parts.get(id) ?? []).map(callView);
@@ -74,22 +77,9 @@ export async function* listCallsById(prisma: PrismaClient, ids: string[]): Async
   }
 }
 
-export async function listCalls(
-  prisma: PrismaClient,
-  { task, verdict, reason, ...page }: CallsQuery,
-): Promise<Page<CallView>> {
-  const found =
-    task === undefined
-      ? undefined
-      : await prisma.task.findUnique({ where: { id: task }, select: { id: true, rootId: true } });
-  if (found === null) throw notFound("task");
-  const states = (Object.keys(VERDICT_OF) as CallState[]).filter((state) => VERDICT_OF[state] === verdict);
-  const taskId = found?.id === found?.rootId ? undefined : found?.id;
-  return pageOfCalls(prisma, { rootId: found?.rootId, taskId, state: verdict && { in: states }, reason }, page);
-}
-
 export async function readCall(prisma: PrismaClient, id: string): Promise<CallView> {
   const [call] = await viewsOf(prisma, [id], 2 ** 31 - 1);
   if (!call) throw notFound("call");
-  return call;
+  const stray = call.flags.includes("stray") && (await prisma.stray.findUnique({ where: { callId: id } }));
+  return stray ? { ...call, stray: { at: stray.createdAt.toISOString(), report: unpack(stray.report) } } : call;
 }

@@ -1,3 +1,4 @@
+import type { CallFlag } from "@/lib/contracts/browsing";
 import type { CallView, Report, ReviewView } from "@/lib/contracts/calls";
 import type { CallState, Effect, ReasonCode, Tier } from "@/lib/contracts/words";
 import { unpack } from "../bodies";
@@ -6,7 +7,8 @@ import { explanationOf, VERDICT_OF } from "./answers";
 
 export interface CallParts {
   call: Call;
-  root?: Pick<Task, "user" | "title">;
+  root?: Pick<Task, "user" | "title" | "traceId">;
+  flags: CallFlag[];
   /** `report` is null where it was left out for its size. */
   outcome?: Pick<Outcome, "failed" | "reportBytes" | "createdAt"> & { report: Uint8Array | null };
   reviews: (Review & { person: { email: string } })[];
@@ -28,11 +30,11 @@ function outcomeView(outcome: NonNullable<CallParts["outcome"]>): Partial<CallVi
     finishedAt: outcome.createdAt.toISOString(),
   } as const;
   if (!outcome.report) return { ...finished, omittedBytes: outcome.reportBytes };
-  const { result, error, status } = unpack<Report>(outcome.report);
-  return { ...finished, ...(outcome.failed ? { error } : { result }), status: status ?? undefined };
+  const { result, error, status, usage, effects } = unpack<Report>(outcome.report);
+  return { ...finished, ...(outcome.failed ? { error } : { result }), status: status ?? undefined, usage: (usage ?? undefined) as CallView["usage"], effects: effects ?? undefined };
 }
 
-export function callView({ call, root, outcome, reviews }: CallParts): CallView {
+export function callView({ call, root, flags, outcome, reviews }: CallParts): CallView {
   const { message, findings, wouldBe, retryAfterMs } = explanationOf(call);
   const state = call.state as CallState;
   return {
@@ -45,6 +47,9 @@ export function callView({ call, root, outcome, reviews }: CallParts): CallView 
     state,
     taskId: call.taskId,
     rootTaskId: call.rootId,
+    traceId: root?.traceId ?? "",
+    flags,
+    startedAt: call.claimedAt?.toISOString(),
     agent: call.agent,
     user: root?.user ?? null,
     goal: root?.title ? unpack(root.title) : null,

@@ -1,9 +1,69 @@
-import { CallsQuery } from "@/lib/contracts/browsing";
-import { listCalls, readCall } from "../calls/queries";
+import type { FastifyRequest } from "fastify";
+import { CallsQuery, ExportQuery, ReasonsQuery } from "@/lib/contracts/browsing";
+import { LIMITS } from "@/lib/contracts/limits";
+import { NewTurn, TracesQuery } from "@/lib/contracts/traces";
+import { readCall } from "../calls/queries";
+import { permit } from "../http/access";
+import { readLosslessJson } from "../http/json";
+import { notFound } from "../http/problem";
+import { setLogLevel } from "../log";
 import type { Feature } from "../services";
+import { listCalls } from "./browse";
+import { logEntries } from "./entry-log";
+import { startIndexer } from "./indexer";
+import { Metrics, METRICS_TYPE } from "./metrics";
+import { addOtlp } from "./otlp/routes";
+import { readReasons } from "./reasons";
+import { readSpan } from "./trace/detail";
+import { readLineage } from "./trace/lineage";
+import { listTraces, readTrace } from "./trace/read";
+import { reportTurn } from "./turns";
 
-export const addTraces: Feature = ({ route, prisma }) => {
-  route({ method: "GET", url: "/v1/calls", needs: "read", query: CallsQuery }, ({ query }) => listCalls(prisma, query));
+function idsOf({ params }: FastifyRequest): [traceId: string, spanId: string] {
+  const { traceId, spanId = "" } = params as { traceId: string; spanId?: string };
+  if (!/^[\da-f]{32}$/i.test(traceId)) throw notFound("trace");
+  return [traceId.toLowerCase(), spanId.toLowerCase()];
+}
 
-  route({ method: "GET", url: "/v1/calls/:id", needs: "read" }, ({ id }) => readCall(prisma, id));
+export const addTraces: Feature = (services) => {
+  const { route, app, pool, prisma, ledger, credentials } = services;
+  const reading = { method: "GET", needs: "read" } as const;
+
+  route({ ...reading, url: "/v1/calls", query: CallsQuery }, ({ query }) => listCalls(services, query));
+
+  route({ ...reading, url: "/v1/calls/export", query: ExportQuery }, async ({ caller, query, reply }) =>
+    (await import("./export")).exportCalls(services, caller, query, reply),
+  );
+
+  route({ ...reading, url: "/v1/calls/:id" }, ({ id }) => readCall(prisma, id));
+
+  route({ ...reading, url: "/v1/calls/:id/lineage" }, ({ id }) => readLineage(pool, id));
+
+  route({ ...reading, url: "/v1/reasons", query: ReasonsQuery }, ({ query }) => readReasons(services, query));
+
+  route({ ...reading, url: "/v1/traces", query: TracesQuery }, ({ query }) => listTraces(services, query));
+
+  route({ ...reading, url: "/v1/traces/:traceId" }, ({ request }) => readTrace(services, idsOf(request)[0]));
+
+  route({ ...reading, url: "/v1/traces/:traceId/spans/:spanId" }, ({ request }) => readSpan(prisma, ...idsOf(request)));
+
+  route(
+    { method: "POST", url: "/v1/turns", needs: "task token", body: NewTurn, maxBytes: LIMITS.resultBytes, read: readLosslessJson },
+    ({ caller, body, request }) => reportTurn(services, caller, body, request.headers["idempotency-key"] as string | undefined),
+  );
+
+  const metrics = new Metrics(services);
+  app.get("/metrics", async (request, reply) => {
+    permit(await credentials.identify(request.headers), "read");
+    return reply.type(METRICS_TYPE).send(await metrics.text());
+  });
+
+  void app.register((scope, _, done) => {
+    addOtlp(scope, services, metrics);
+    done();
+  });
+
+  setLogLevel(process.env.HALTLINE_LOG_LEVEL);
+  ledger.on("committed", logEntries);
+  return startIndexer(services);
 };

@@ -1,0 +1,26 @@
+import type { Pool } from "pg";
+import type { Progress } from "../database/generated/client";
+import { firstIdAt } from "../ledger/ids";
+
+export const BEFORE_ALL = firstIdAt(0);
+export const AFTER_ALL = "ffffffff-ffff-ffff-ffff-ffffffffffff";
+
+export async function readProgress(pool: Pool, name: "tallies" | "blocks"): Promise<Progress> {
+  const { rows } = await pool.query<Progress>('SELECT * FROM "Progress" WHERE name = $1', [name]);
+  return rows[0] ?? { name, version: 0, upTo: BEFORE_ALL };
+}
+
+/**
+ * Makes a change and stores `progress`, or does neither if another writer has come since it was read. `change` must
+ * write only where `won` has a row, and its own parameters start at $4.
+ */
+export async function advance(pool: Pool, { name, version, upTo }: Progress, change: string, values: unknown[]): Promise<void> {
+  await pool.query(
+    `WITH won AS (
+       INSERT INTO "Progress" AS p VALUES ($1, ($2::int + 1) % 1000000000, $3)
+       ON CONFLICT (name) DO UPDATE SET version = excluded.version, "upTo" = excluded."upTo" WHERE p.version = $2
+       RETURNING true)
+     ${change}`,
+    [name, version, upTo, ...values],
+  );
+}

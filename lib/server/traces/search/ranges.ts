@@ -1,0 +1,45 @@
+import type { Pool } from "pg";
+import type { CallFilter } from "@/lib/contracts/browsing";
+import { lastInBlocks, noteResults, type Range } from "./blocks";
+import { mayHold } from "./bloom";
+import { facetHashes } from "./facets";
+import { probesOf } from "./grams";
+
+const BLOCKS_PER_QUERY = 400;
+const MAX_PROBES = 48;
+
+/** Leaves out the stretches of `whole` in which the blocks rule a match out, and gives the rest in the filter's order. */
+export async function* candidateRanges(pool: Pool, whole: Range, filter: CallFilter, terms: string[]): AsyncGenerator<Range[]> {
+  const facets = facetHashes(filter).map((hash) => mayHold("facets", hash));
+  const grams = terms.toSorted((a, b) => b.length - a.length).flatMap(probesOf).map((hash) => mayHold("grams", hash));
+  if (facets.length + grams.length === 0) return yield [whole];
+  if (grams.length > 0) await noteResults(pool);
+
+  const all = (tests: string[]): string => ["true", ...tests.slice(0, MAX_PROBES)].join(" AND ");
+  const isNewest = filter.order === "newest";
+  const order = `ORDER BY "lastId" ${isNewest ? "DESC" : "ASC"}`;
+  const blocks = `
+    SELECT "afterId", "lastId", stale OR ((open OR ${all(facets)}) AND ${all(grams)}) AS passes FROM "CallBlock"
+    WHERE "lastId" > $1
+      AND "lastId" <= (SELECT "lastId" FROM "CallBlock" WHERE "lastId" >= $2 ORDER BY "lastId" LIMIT 1)
+    ${order} LIMIT ${BLOCKS_PER_QUERY}`;
+
+  const edge = await lastInBlocks(pool);
+  const tail = overlap(whole, { afterId: edge, lastId: whole.lastId });
+  if (isNewest) yield tail;
+  for (let [left] = overlap(whole, { afterId: whole.afterId, lastId: edge }); left; ) {
+    const { rows } = await pool.query<Range & { passes: boolean }>(blocks, [left.afterId, left.lastId]);
+    yield rows.flatMap((block) => (block.passes ? overlap(left as Range, block) : []));
+    const last = rows.at(-1);
+    if (!last) break;
+    [left] = overlap(left, isNewest ? { ...left, lastId: last.afterId } : { ...left, afterId: last.lastId });
+  }
+  if (!isNewest) yield tail;
+}
+
+/** One range, or none. */
+export function overlap(a: Range, b: Range): Range[] {
+  const afterId = a.afterId > b.afterId ? a.afterId : b.afterId;
+  const lastId = a.lastId < b.lastId ? a.lastId : b.lastId;
+  return afterId < lastId ? [{ afterId, lastId }] : [];
+}

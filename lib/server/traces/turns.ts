@@ -1,0 +1,72 @@
+import type { NewTurn, TraceSpan } from "@/lib/contracts/traces";
+import { compress } from "../bodies";
+import { findMark, markKey, setMark } from "../calls/marks";
+import type { ModelTurn } from "../database/generated/client";
+import type { TaskCaller } from "../http/credentials";
+import { ApiError } from "../http/problem";
+import { table } from "../ledger/table";
+import { sign } from "../secret";
+import type { Services } from "../services";
+import { taskOfToken } from "../tasks/standing";
+import { spentOf } from "./spent";
+
+export interface TurnHead extends Pick<TraceSpan, "model" | "failed" | "tokens" | "cost"> {
+  callIds?: string[];
+}
+
+const TURNS = table<ModelTurn>("ModelTurn", {
+  id: "uuid",
+  rootId: "uuid",
+  taskId: "uuid",
+  agent: "text",
+  head: "bytea",
+  body: "bytea",
+  startedAt: "timestamptz",
+  endedAt: "timestamptz",
+})("id");
+
+/** A task that has ended still takes turns: its last is often reported late, and was paid for all the same. */
+export async function reportTurn(
+  { keys, bodies, ledger }: Services,
+  caller: TaskCaller,
+  reported: NewTurn,
+  retryKey: string | undefined,
+): Promise<{ id: string }> {
+  const { model, startedAt, durationMs, error, usage, callIds } = reported;
+  const body = await compress(bodies.pack(reported));
+  const head = bodies.pack({
+    model: model ?? undefined,
+    failed: error != null || undefined,
+    callIds: callIds ?? undefined,
+    ...spentOf(usage),
+  } satisfies TurnHead);
+  const retry = retryKey && {
+    key: markKey(caller.taskId, `turn ${retryKey}`),
+    request: sign(keys.args, JSON.stringify(reported)),
+  };
+
+  return ledger.run((turn) => {
+    const task = taskOfToken(turn, caller);
+    const earlier = retry && findMark(turn, retry.key);
+    if (earlier) {
+      if (earlier.request === retry.request) return { id: earlier.callId };
+      throw new ApiError(422, "This Idempotency-Key was used for another turn. Draw a new one for each.");
+    }
+    const id = turn.newId();
+    const startMs = startedAt ? Date.parse(startedAt) : turn.nowMs - (durationMs ?? 0);
+    const endMs = durationMs == null ? Math.max(startMs, turn.nowMs) : startMs + durationMs;
+    turn.insert(TURNS, {
+      id,
+      rootId: task.rootId,
+      taskId: task.id,
+      agent: task.agent,
+      head: head.bytes,
+      body: body.bytes,
+      startedAt: new Date(startMs),
+      endedAt: new Date(endMs),
+    });
+    if (retry) setMark(turn, { ...retry, callId: id, made: true });
+    turn.record({ type: "turn.reported", tree: task.rootId, task: task.id, turn: id, body: body.digest });
+    return { id };
+  }, body.bytes.length);
+}
