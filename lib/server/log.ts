@@ -1,3 +1,4 @@
+import { redact } from "./secrets/mask";
 import { SettingsError } from "./settings";
 
 const LEVELS = ["debug", "info", "warn", "error"] as const;
@@ -20,5 +21,6 @@ export function log(level: LogLevel, event: string, fields: object): void {
 
 /** Only the error's own words are logged: its other fields may quote a request. */
 export function logError(during: string, error: unknown): void {
-  log("error", "failure", { during, cause: error instanceof Error ? (error.stack ?? error.message) : String(error) });
+  const cause = error instanceof Error ? (error.stack ?? error.message) : String(error);
+  log("error", "failure", { during, cause: redact(cause) });
 }

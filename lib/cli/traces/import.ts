@@ -48,8 +48,8 @@ export async function importTraces(files: string[], options: ServerOption): Prom
 
     const known = sum("known") > 0 ? ` (${sum("known")} already there)` : "";
     print(`Imported ${counted(sum("stored") + sum("known"), "span")} of ${counted(traceIds.length, "trace")}${known}.`);
-    for (const traceId of traceIds.slice(0, LINKS_SHOWN)) print(`${server.url}/traces/task?trace=${traceId}`);
-    if (traceIds.length > LINKS_SHOWN) print(`The rest are at ${server.url}/traces/spans`);
+    for (const traceId of traceIds.slice(0, LINKS_SHOWN)) print(`${server.url}/traces/${traceId}`);
+    if (traceIds.length > LINKS_SHOWN) print(`The rest are at ${server.url}/traces?from=opentelemetry`);
     if (sum("rejected") === 0) continue;
     printAside(`${file}: refused ${counted(sum("rejected"), "span")}, the first because ${oneLine(answers.find(({ why }) => why)?.why ?? "")}.`);
     process.exitCode = BAD_INPUT;

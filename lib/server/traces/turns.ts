@@ -1,11 +1,14 @@
 import type { NewTurn, TraceSpan } from "@/lib/contracts/traces";
 import { compress } from "../bodies";
+import { spend } from "../brakes/spend";
 import { findMark, markKey, setMark } from "../calls/marks";
 import type { ModelTurn } from "../database/generated/client";
 import type { TaskCaller } from "../http/credentials";
 import { ApiError } from "../http/problem";
 import { table } from "../ledger/table";
+import { currentPolicy } from "../policy/current";
 import { sign } from "../secret";
+import { markedNames } from "../secrets/marked";
 import type { Services } from "../services";
 import { taskOfToken } from "../tasks/standing";
 import { spentOf } from "./spent";
@@ -33,7 +36,8 @@ export async function reportTurn(
   retryKey: string | undefined,
 ): Promise<{ id: string }> {
   const { model, startedAt, durationMs, error, usage, callIds } = reported;
-  const body = await compress(bodies.pack(reported));
+  const names = markedNames((await currentPolicy(ledger)).policy);
+  const body = await compress(bodies.pack(reported, { names, fromOutside: true }));
   const head = bodies.pack({
     model: model ?? undefined,
     failed: error != null || undefined,
@@ -65,6 +69,7 @@ export async function reportTurn(
       startedAt: new Date(startMs),
       endedAt: new Date(endMs),
     });
+    if (usage) spend(turn, task, usage);
     if (retry) setMark(turn, { ...retry, callId: id, made: true });
     turn.record({ type: "turn.reported", tree: task.rootId, task: task.id, turn: id, body: body.digest });
     return { id };

@@ -1,10 +1,12 @@
 import { setImmediate } from "node:timers/promises";
 import type { Imported } from "@/lib/contracts/traces";
-import { compress, isLarge } from "../../bodies";
+import { compress, isLarge, unpack } from "../../bodies";
 import type { Span } from "../../database/generated/client";
 import { ApiError } from "../../http/problem";
 import { encodeColumn } from "../../ledger/columns";
 import { logError } from "../../log";
+import { currentPolicy } from "../../policy/current";
+import { markedNames } from "../../secrets/marked";
 import type { Services } from "../../services";
 import { headOf } from "./conventions";
 import type { ReadSpan } from "./request";
@@ -53,7 +55,8 @@ async function insert({ pool }: Services, agent: string | null, rows: Span[]): P
 
 /** Stores a request's spans in slices. A span that is already there stays as it is, so a request can be repeated. */
 export async function storeSpans(services: Services, agent: string | null, readers: (() => ReadSpan | string)[]): Promise<Imported> {
-  const { bodies, bus } = services;
+  const { bodies, bus, ledger } = services;
+  const masking = { names: markedNames((await currentPolicy(ledger)).policy), fromOutside: true };
   const traceIds = new Set<string>();
   const answer: Imported = { stored: 0, known: 0, rejected: 0, traceIds: [] };
   const reject = (count: number, why: string): void => {
@@ -76,7 +79,8 @@ export async function storeSpans(services: Services, agent: string | null, reade
         reject(1, span);
         continue;
       }
-      const [head, body] = [bodies.pack(headOf(span.body)), bodies.pack(span.body)];
+      const body = bodies.pack(span.body, masking);
+      const head = bodies.pack(headOf(body.secrets ? unpack(body.bytes) : span.body));
       rows.push({ ...span, agent, head: head.bytes, body: (isLarge(body) ? await compress(body) : body).bytes });
       bytes += body.size;
       traceIds.add(span.traceId);

@@ -56,7 +56,7 @@ interface CallRow extends Step, Record<CallFlag, boolean> {
 const CALLS = `
   SELECT c.id, "taskId", agent, tool, c."callId", state, reason, quorum IS NOT NULL AS held, ${ifSmall("args", 600)} AS args,
     ${ms('c."createdAt"')} AS "startMs", ${ms('"claimedAt"')} AS "claimedMs", ${ms('o."createdAt"')} AS "finishedMs",
-    o.failed, NULL AS usage, ${FLAG_COLUMNS}
+    o.failed, o.usage, ${FLAG_COLUMNS}
   FROM "Call" c LEFT JOIN LATERAL (SELECT * FROM "Outcome" WHERE "callId" = c.id LIMIT 1) o ON true ${inTree("c")}`;
 
 interface ReviewRow {
