@@ -9,7 +9,10 @@ export type CallFlag = (typeof CALL_FLAGS)[number];
 export const STOPS = ["deny", "hold"] as const;
 
 const Moment = z
-  .union([z.iso.datetime({ offset: true }), z.iso.date()], "must be a date, or a time with its zone: 2027-01-31T09:00:00Z")
+  .union(
+    [z.iso.datetime({ offset: true }), z.iso.date()],
+    "must be a date, or a time with its zone: 2027-01-31T09:00:00Z",
+  )
   .transform((text) => Date.parse(text));
 
 const CallFilter = z.strictObject({

@@ -32,7 +32,10 @@ export const NewTurn = z.strictObject({
 export type NewTurn = z.infer<typeof NewTurn>;
 
 export const TracesQuery = PageQuery.extend({
-  cursor: z.string().regex(/^\d{1,15}-[\da-f]{32}$/, "must be a cursor that the server gave").optional(),
+  cursor: z
+    .string()
+    .regex(/^\d{1,15}-[\da-f]{32}$/, "must be a cursor that the server gave")
+    .optional(),
 });
 
 export type SpanKind =

@@ -57,7 +57,11 @@ test.each([
 
   const { spans } = await read(traceId);
   expect(spans).toHaveLength(2);
-  expect(spans.find((each) => each.spanId === spanId)).toMatchObject({ parentSpanId: null, operation: "agent", agent: "worker" });
+  expect(spans.find((each) => each.spanId === spanId)).toMatchObject({
+    parentSpanId: null,
+    operation: "agent",
+    agent: "worker",
+  });
   const child = spans.find((each) => each.spanId !== spanId)!;
   expect(child).toMatchObject({ parentSpanId: spanId, operation: "model", model: "m-1", tokens: 150, failed: true });
   expect(Math.abs(child.startMs - Date.now())).toBeLessThan(60_000);
@@ -68,21 +72,28 @@ test.each([
   expect(await summary(traceId)).toMatchObject({ name: "invoke_agent 客服", spans: 2, guarded: false });
 });
 
-test.skipIf(!existsSync(SAMPLES))("agent-prism's saved traces keep their trees, sent backwards and twice (needs ../shared)", async () => {
-  for (const [file, count, tokens] of [
-    ["rag_earnings_agent.json", 18, 648],
-    ["smol_deep_research_agent.json", 8, 25_074],
-  ] as const) {
-    const requests = JSON.parse(readFileSync(join(SAMPLES, file), "utf8"));
-    for (const request of [...requests.toReversed(), ...requests]) expect((await post(request)).text).toBe("{}");
-    const traceId = Buffer.from(requests[0].resourceSpans[0].scopeSpans[0].spans[0].traceId, "base64").toString("hex");
-    const { spans } = await read(traceId);
-    const ids = spans.map(({ spanId }) => spanId);
-    expect(spans.filter(({ parentSpanId }) => !ids.includes(parentSpanId!)).map(({ name }) => name)).toEqual(["main"]);
-    expect(spans.reduce((sum, each) => sum + (each.tokens ?? 0), 0)).toBe(tokens);
-    expect([spans.length, (await summary(traceId)).spans]).toEqual([count, count]);
-  }
-});
+test.skipIf(!existsSync(SAMPLES))(
+  "agent-prism's saved traces keep their trees, sent backwards and twice (needs ../shared)",
+  async () => {
+    for (const [file, count, tokens] of [
+      ["rag_earnings_agent.json", 18, 648],
+      ["smol_deep_research_agent.json", 8, 25_074],
+    ] as const) {
+      const requests = JSON.parse(readFileSync(join(SAMPLES, file), "utf8"));
+      for (const request of [...requests.toReversed(), ...requests]) expect((await post(request)).text).toBe("{}");
+      const traceId = Buffer.from(requests[0].resourceSpans[0].scopeSpans[0].spans[0].traceId, "base64").toString(
+        "hex",
+      );
+      const { spans } = await read(traceId);
+      const ids = spans.map(({ spanId }) => spanId);
+      expect(spans.filter(({ parentSpanId }) => !ids.includes(parentSpanId!)).map(({ name }) => name)).toEqual([
+        "main",
+      ]);
+      expect(spans.reduce((sum, each) => sum + (each.tokens ?? 0), 0)).toBe(tokens);
+      expect([spans.length, (await summary(traceId)).spans]).toEqual([count, count]);
+    }
+  },
+);
 
 test("spans count once, in whatever order and however often they come", async () => {
   const batches = fc.array(fc.array(fc.nat(11), { minLength: 1 }), { minLength: 1, maxLength: 5 });
@@ -100,7 +111,12 @@ test("spans count once, in whatever order and however often they come", async ()
 test("a bad span costs only itself, and an agent cannot replace another's", async () => {
   const traceId = hexId(16);
   const good = span(traceId, "good\u0000\ud800");
-  const bad = [span("0".repeat(32), "a"), span(traceId, "b", {}, { spanId: "xyz" }), span(traceId, "c", {}, { attributes: 1 }), 7];
+  const bad = [
+    span("0".repeat(32), "a"),
+    span(traceId, "b", {}, { spanId: "xyz" }),
+    span(traceId, "c", {}, { attributes: 1 }),
+    7,
+  ];
   expect(JSON.parse((await post(requestOf(good, ...bad))).text).partialSuccess.rejectedSpans).toBe("4");
   const { partialSuccess } = JSON.parse((await post(requestOf({ ...good, name: "forged" }), {}, "planner")).text);
   expect(partialSuccess).toEqual({ rejectedSpans: "1", errorMessage: expect.stringContaining("another agent") });
@@ -134,15 +150,26 @@ test("broken and oversized requests get the status that OTLP asks for, in their 
   for (const [index, [body, headers, status]] of cases.entries()) {
     const answer = await post(body, headers);
     const isProtobuf = Object.values(headers).includes(PROTOBUF["content-type"]);
-    expect([index, answer.status, answer.type?.split(";")[0]]).toEqual([index, status, isProtobuf ? PROTOBUF["content-type"] : "application/json"]);
+    expect([index, answer.status, answer.type?.split(";")[0]]).toEqual([
+      index,
+      status,
+      isProtobuf ? PROTOBUF["content-type"] : "application/json",
+    ]);
     if (status !== 200) expect(answer.text).toMatch(isProtobuf ? /^\p{Cc}.{3,}[a-z]/su : /"code":\d+,"message":"\w/);
   }
 });
 
 test("only an agent or an admin imports, and a revoked key sends nothing", async () => {
   const { id, key } = await server.admin.post("/v1/agents/planner/keys");
-  const statusFor = async (token: string | undefined, path = "/v1/traces/import") => (await server.as(token).send("POST", path, {})).status;
-  const callers = [key, ADMIN_TOKEN, (await server.person("reviewer")).token, (await server.task("worker")).token, undefined];
+  const statusFor = async (token: string | undefined, path = "/v1/traces/import") =>
+    (await server.as(token).send("POST", path, {})).status;
+  const callers = [
+    key,
+    ADMIN_TOKEN,
+    (await server.person("reviewer")).token,
+    (await server.task("worker")).token,
+    undefined,
+  ];
   expect(await Promise.all(callers.map((token) => statusFor(token)))).toEqual([200, 200, 403, 403, 401]);
   await server.admin.delete(`/v1/agents/planner/keys/${id}`);
   expect(await statusFor(key, "/v1/traces")).toBe(401);
@@ -151,8 +178,14 @@ test("only an agent or an admin imports, and a revoked key sends nothing", async
 test("secrets and marked fields in a span are not stored", async () => {
   const traceId = hexId(16);
   const secret = "s3cr3t-Pa55w0rd-91";
-  await post(requestOf(span(traceId, `GET https://bob:${secret}@example.com`, { password: secret, "input.value": '{"pin":"880417"}' })));
-  const stored = await server.sql(`SELECT encode(head || body, 'escape') AS text FROM "Span" WHERE "traceId" = $1`, [traceId]);
+  await post(
+    requestOf(
+      span(traceId, `GET https://bob:${secret}@example.com`, { password: secret, "input.value": '{"pin":"880417"}' }),
+    ),
+  );
+  const stored = await server.sql(`SELECT encode(head || body, 'escape') AS text FROM "Span" WHERE "traceId" = $1`, [
+    traceId,
+  ]);
   expect(stored[0].text).toContain("example.com");
   expect(stored[0].text).not.toMatch(/s3cr3t|880417/);
 });

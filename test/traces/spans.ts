@@ -19,7 +19,12 @@ export const hexId = (bytes: number) => randomBytes(bytes).toString("hex");
 
 const valueOf = (value: string | number) => (typeof value === "string" ? { stringValue: value } : { intValue: value });
 
-export function span(traceId: string, name: string, attributes: Record<string, string | number> = {}, rest: object = {}) {
+export function span(
+  traceId: string,
+  name: string,
+  attributes: Record<string, string | number> = {},
+  rest: object = {},
+) {
   const now = Date.now();
   return {
     traceId,

@@ -43,7 +43,8 @@ export async function importTraces(files: string[], options: ServerOption): Prom
     const answers: Imported[] = [];
     for (const { body, type } of await bodiesOf(file))
       answers.push(await request<Imported>(server, "POST", "/v1/traces/import", body, { "content-type": type }));
-    const sum = (name: "stored" | "known" | "rejected"): number => answers.reduce((total, answer) => total + answer[name], 0);
+    const sum = (name: "stored" | "known" | "rejected"): number =>
+      answers.reduce((total, answer) => total + answer[name], 0);
     const traceIds = [...new Set(answers.flatMap((answer) => answer.traceIds))];
 
     const known = sum("known") > 0 ? ` (${sum("known")} already there)` : "";
@@ -51,7 +52,9 @@ export async function importTraces(files: string[], options: ServerOption): Prom
     for (const traceId of traceIds.slice(0, LINKS_SHOWN)) print(`${server.url}/traces/${traceId}`);
     if (traceIds.length > LINKS_SHOWN) print(`The rest are at ${server.url}/traces?from=opentelemetry`);
     if (sum("rejected") === 0) continue;
-    printAside(`${file}: refused ${counted(sum("rejected"), "span")}, the first because ${oneLine(answers.find(({ why }) => why)?.why ?? "")}.`);
+    printAside(
+      `${file}: refused ${counted(sum("rejected"), "span")}, the first because ${oneLine(answers.find(({ why }) => why)?.why ?? "")}.`,
+    );
     process.exitCode = BAD_INPUT;
   }
 }

@@ -37,7 +37,9 @@ function documentsIn(text: string, file: string): Json[] {
       try {
         return part.trim() === "" ? [] : [JSON.parse(part) as Json];
       } catch (error) {
-        throw new Failure(`${file} is not JSON or JSON Lines: ${(error as Error).message}, counting from line ${first}.`);
+        throw new Failure(
+          `${file} is not JSON or JSON Lines: ${(error as Error).message}, counting from line ${first}.`,
+        );
       }
     });
   }
@@ -56,7 +58,9 @@ function resourcesIn(document: Json, file: string): JsonObject[] {
     // A collector may write all three signals to one file.
     if (resourceLogs || resourceMetrics || Object.keys(document).length === 0) return [];
   }
-  throw new Failure(`${file} holds something other than OTLP traces: a list named resourceSpans is missing. Export it as OTLP.`);
+  throw new Failure(
+    `${file} holds something other than OTLP traces: a list named resourceSpans is missing. Export it as OTLP.`,
+  );
 }
 
 /** A saved file's spans, as OTLP requests that are each well within the server's limit. */

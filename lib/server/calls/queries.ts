@@ -17,7 +17,10 @@ async function viewsOf(prisma: PrismaClient, ids: string[], maxReportBytes: numb
   const ran = calls.filter(({ state }) => state === "running").map(({ id }) => id);
   const reviewed = calls.filter(({ quorum }) => quorum !== null).map(({ id }) => id);
   const [roots, flagged, outcomes, reviews] = await Promise.all([
-    prisma.task.findMany({ where: { id: { in: rootIds } }, select: { id: true, user: true, title: true, traceId: true } }),
+    prisma.task.findMany({
+      where: { id: { in: rootIds } },
+      select: { id: true, user: true, title: true, traceId: true },
+    }),
     prisma.$queryRawUnsafe<(Record<CallFlag, boolean> & { id: string })[]>(FLAGGED, ids),
     ran.length === 0
       ? []

@@ -31,7 +31,13 @@ function outcomeView(outcome: NonNullable<CallParts["outcome"]>): Partial<CallVi
   } as const;
   if (!outcome.report) return { ...finished, omittedBytes: outcome.reportBytes };
   const { result, error, status, usage, effects } = unpack<Report>(outcome.report);
-  return { ...finished, ...(outcome.failed ? { error } : { result }), status: status ?? undefined, usage: (usage ?? undefined) as CallView["usage"], effects: effects ?? undefined };
+  return {
+    ...finished,
+    ...(outcome.failed ? { error } : { result }),
+    status: status ?? undefined,
+    usage: (usage ?? undefined) as CallView["usage"],
+    effects: effects ?? undefined,
+  };
 }
 
 export function callView({ call, root, flags, outcome, reviews }: CallParts): CallView {

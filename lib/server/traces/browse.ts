@@ -7,6 +7,10 @@ import { findCalls } from "./search/find";
 
 export async function listCalls({ pool, prisma }: Services, query: CallsQuery): Promise<Page<CallView>> {
   const found = await findCalls(pool, query);
-  const { items, nextCursor } = await pageOfCalls(prisma, { id: { in: found.items } }, { limit: query.limit, order: query.order });
+  const { items, nextCursor } = await pageOfCalls(
+    prisma,
+    { id: { in: found.items } },
+    { limit: query.limit, order: query.order },
+  );
   return { items, nextCursor: nextCursor ?? found.nextCursor };
 }

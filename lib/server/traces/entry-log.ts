@@ -5,7 +5,22 @@ const WARNINGS = new Set<string>(["call.strayed", "person.signInFailed"]);
 /** By the part of a type before its dot: what people do, and the brakes. What agents do all day is `debug`. */
 const RARE = /^(?:policy|key|person|brake|audit|data|secret|calls)\./;
 /** Ids and the server's own words. Not a tool's name, which an agent can make up, nor any digest. */
-const FIELDS = ["tree", "task", "call", "agent", "by", "person", "role", "version", "verdict", "reason", "state", "decision", "kind", "scope"];
+const FIELDS = [
+  "tree",
+  "task",
+  "call",
+  "agent",
+  "by",
+  "person",
+  "role",
+  "version",
+  "verdict",
+  "reason",
+  "state",
+  "decision",
+  "kind",
+  "scope",
+];
 
 function levelOf(entry: Entry): LogLevel {
   if (entry.type === "alert.raised") return entry.level === "CRITICAL" ? "warn" : "debug";
@@ -16,6 +31,7 @@ function levelOf(entry: Entry): LogLevel {
 export function logEntries(entries: readonly Entry[]): void {
   for (const entry of entries) {
     const level = levelOf(entry);
-    if (isLogged(level)) log(level, entry.type, Object.fromEntries(Object.entries(entry).filter(([name]) => FIELDS.includes(name))));
+    if (isLogged(level))
+      log(level, entry.type, Object.fromEntries(Object.entries(entry).filter(([name]) => FIELDS.includes(name))));
   }
 }

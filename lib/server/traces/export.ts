@@ -51,11 +51,20 @@ const FORMATS = {
     header: `\ufeff${Object.keys(COLUMNS).join()}\r\n`,
     line: (call: CallView) => csvLine(Object.values(COLUMNS).map((cell) => cell(call))),
   },
-  jsonl: { type: "application/jsonl; charset=utf-8", header: "", line: (call: CallView) => `${JSON.stringify(call)}\n` },
+  jsonl: {
+    type: "application/jsonl; charset=utf-8",
+    header: "",
+    line: (call: CallView) => `${JSON.stringify(call)}\n`,
+  },
 };
 
 /** Streams every matching call, whole, once the export is in the audit log. */
-export async function exportCalls(services: Services, caller: StaffCaller, { format, ...given }: ExportQuery, reply: FastifyReply): Promise<Readable> {
+export async function exportCalls(
+  services: Services,
+  caller: StaffCaller,
+  { format, ...given }: ExportQuery,
+  reply: FastifyReply,
+): Promise<Readable> {
   const { ledger, keys, prisma } = services;
   const { type, header, line } = FORMATS[format];
   // Without an end, an export from the oldest on could chase new calls for ever.
@@ -64,7 +73,13 @@ export async function exportCalls(services: Services, caller: StaffCaller, { for
   let page = await listCalls(services, { ...filter, limit: PAGE });
   const filteredBy = Object.keys(given).filter((name) => name !== "order");
   await ledger.run((turn) =>
-    turn.record({ type: "calls.exported", by: caller.actor, format, filteredBy, filter: sign(keys.args, JSON.stringify(given)) }),
+    turn.record({
+      type: "calls.exported",
+      by: caller.actor,
+      format,
+      filteredBy,
+      filter: sign(keys.args, JSON.stringify(given)),
+    }),
   );
 
   async function* lines(): AsyncGenerator<string> {

@@ -24,7 +24,10 @@ export async function forgetTrees(prisma: Prisma.TransactionClient, rootIds: str
     INSERT INTO "Progress" AS p VALUES ('blocks', 1, ${BEFORE_ALL}::uuid) ON CONFLICT (name) DO UPDATE SET version = p.version + 1`;
   await prisma.$executeRawUnsafe(BLANK_BLOCKS, rootIds);
   const roots = await prisma.task.findMany({ where: { id: { in: rootIds } }, select: { traceId: true } });
-  await forgetTraces(prisma, roots.map(({ traceId }) => traceId));
+  await forgetTraces(
+    prisma,
+    roots.map(({ traceId }) => traceId),
+  );
   await prisma.modelTurn.deleteMany({ where: { rootId: { in: rootIds } } });
   await prisma.stray.deleteMany({ where: { rootId: { in: rootIds } } });
 }
@@ -35,6 +38,9 @@ export async function forgetLooseTraces(prisma: Prisma.TransactionClient, before
     SELECT "traceId" FROM "Trace" t WHERE "receivedAt" < ${before}
       AND (SELECT true FROM "Task" WHERE "traceId" = replace(t."traceId"::text, '-', '') LIMIT 1) IS NULL
     ORDER BY "receivedAt" LIMIT ${TRACES_AT_ONCE}`;
-  await forgetTraces(prisma, loose.map(({ traceId }) => traceId));
+  await forgetTraces(
+    prisma,
+    loose.map(({ traceId }) => traceId),
+  );
   return loose.length;
 }

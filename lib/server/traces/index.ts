@@ -48,8 +48,16 @@ export const addTraces: Feature = (services) => {
   route({ ...reading, url: "/v1/traces/:traceId/spans/:spanId" }, ({ request }) => readSpan(prisma, ...idsOf(request)));
 
   route(
-    { method: "POST", url: "/v1/turns", needs: "task token", body: NewTurn, maxBytes: LIMITS.resultBytes, read: readLosslessJson },
-    ({ caller, body, request }) => reportTurn(services, caller, body, request.headers["idempotency-key"] as string | undefined),
+    {
+      method: "POST",
+      url: "/v1/turns",
+      needs: "task token",
+      body: NewTurn,
+      maxBytes: LIMITS.resultBytes,
+      read: readLosslessJson,
+    },
+    ({ caller, body, request }) =>
+      reportTurn(services, caller, body, request.headers["idempotency-key"] as string | undefined),
   );
 
   const metrics = new Metrics(services);

@@ -1,13 +1,16 @@
 import type { Imported } from "@/lib/contracts/traces";
 import type { Entry } from "../ledger/entries";
 import type { Services } from "../services";
+import { indexLagMs } from "./search/blocks";
 
 export const METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 const MAX_SERIES = 2000;
 const OTHER = "(other)";
 
-const described = (name: string, type: string, help: string): string => `# HELP ${name} ${help}\n# TYPE ${name} ${type}\n`;
-const single = (name: string, type: string, help: string, value: number): string => `${described(name, type, help)}${name} ${value}\n`;
+const described = (name: string, type: string, help: string): string =>
+  `# HELP ${name} ${help}\n# TYPE ${name} ${type}\n`;
+const single = (name: string, type: string, help: string, value: number): string =>
+  `${described(name, type, help)}${name} ${value}\n`;
 
 class Counter {
   private readonly counts = new Map<string, number>();
@@ -26,7 +29,9 @@ class Counter {
 
   toString(): string {
     const lines = [...this.counts].map(([series, count]) => {
-      const pairs = series.split("\n").map((value, index) => `${this.labels[index]}="${value.replace(/["\\]/g, "\\$&")}"`);
+      const pairs = series
+        .split("\n")
+        .map((value, index) => `${this.labels[index]}="${value.replace(/["\\]/g, "\\$&")}"`);
       return `${this.name}{${pairs.join()}} ${count}\n`;
     });
     return described(this.name, "counter", this.help) + lines.join("");
@@ -35,7 +40,11 @@ class Counter {
 
 /** What this node has committed since it started. */
 export class Metrics {
-  private readonly decisions = new Counter("haltline_decisions_total", "Calls, by their first verdict.", ["agent", "verdict", "reason"]);
+  private readonly decisions = new Counter("haltline_decisions_total", "Calls, by their first verdict.", [
+    "agent",
+    "verdict",
+    "reason",
+  ]);
   private readonly results = new Counter("haltline_results_total", "Results that agents reported.", ["outcome"]);
   private readonly reviews = new Counter("haltline_reviews_total", "Reviews of held calls.", ["decision"]);
   private readonly closed = new Counter("haltline_holds_closed_total", "Holds that ended without running.", ["state"]);
@@ -52,14 +61,25 @@ export class Metrics {
   }
 
   async text(): Promise<string> {
-    const { prisma, ledger } = this.services;
+    const { prisma, pool, ledger } = this.services;
     const held = await prisma.call.aggregate({ where: { state: "held" }, _count: true, _min: { createdAt: true } });
     const waitedMs = ledger.nowMs() - (held._min.createdAt?.getTime() ?? Infinity);
     const { user, system } = process.cpuUsage();
     return [
       ...[this.decisions, this.results, this.reviews, this.closed, this.alerts, this.spans, this.entries],
       single("haltline_holds_open", "gauge", "Calls that wait for a person, on all nodes.", held._count),
-      single("haltline_oldest_hold_seconds", "gauge", "How long the oldest of them has waited.", Math.max(waitedMs, 0) / 1000),
+      single(
+        "haltline_oldest_hold_seconds",
+        "gauge",
+        "How long the oldest of them has waited.",
+        Math.max(waitedMs, 0) / 1000,
+      ),
+      single(
+        "haltline_index_lag_seconds",
+        "gauge",
+        "How far the search index is behind the calls.",
+        (await indexLagMs(pool, ledger.nowMs())) / 1000,
+      ),
       single("process_cpu_seconds_total", "counter", "Processor time used.", (user + system) / 1e6),
       single("process_resident_memory_bytes", "gauge", "Memory in use.", process.memoryUsage.rss()),
       single("process_start_time_seconds", "gauge", "When this node started.", performance.timeOrigin / 1000),

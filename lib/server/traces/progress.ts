@@ -14,7 +14,12 @@ export async function readProgress(pool: Pool, name: "tallies" | "blocks"): Prom
  * Makes a change and stores `progress`, or does neither if another writer has come since it was read. `change` must
  * write only where `won` has a row, and its own parameters start at $4.
  */
-export async function advance(pool: Pool, { name, version, upTo }: Progress, change: string, values: unknown[]): Promise<void> {
+export async function advance(
+  pool: Pool,
+  { name, version, upTo }: Progress,
+  change: string,
+  values: unknown[],
+): Promise<void> {
   await pool.query(
     `WITH won AS (
        INSERT INTO "Progress" AS p VALUES ($1, ($2::int + 1) % 1000000000, $3)

@@ -20,7 +20,10 @@ const STOPS = `
 
 type Ground = Omit<StopCount, "count" | "series">;
 
-export async function readReasons(services: Services, { period, agent }: { period: Period; agent?: string }): Promise<Reasons> {
+export async function readReasons(
+  services: Services,
+  { period, agent }: { period: Period; agent?: string },
+): Promise<Reasons> {
   await catchUpTallies(services);
   const [stepMs, steps] = STEPS[period];
   const fromMs = (Math.floor(services.ledger.nowMs() / stepMs) - steps + 1) * stepMs;
@@ -31,7 +34,11 @@ export async function readReasons(services: Services, { period, agent }: { perio
 
   for (let first = 0; first < steps; first += STEPS_PER_QUERY) {
     const range = [timeOf(first), timeOf(first + STEPS_PER_QUERY)];
-    const { rows } = await services.pool.query<Ground & { times: number[]; counts: number[] }>(STOPS, [stepMs, ...range, agent]);
+    const { rows } = await services.pool.query<Ground & { times: number[]; counts: number[] }>(STOPS, [
+      stepMs,
+      ...range,
+      agent,
+    ]);
     for (const { times, counts, ...ground } of rows) {
       const key = JSON.stringify(ground);
       const item = items.get(key) ?? { ...ground, count: 0, series: zeros() };

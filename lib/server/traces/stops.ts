@@ -15,7 +15,13 @@ export interface StopColumns {
 }
 
 /** Why a call did not run at once, if it did not. */
-export function stopOf({ state, reason, rule, held, explanation }: StopColumns): Pick<StopCount, "stopped" | "reason" | "rule"> | undefined {
+export function stopOf({
+  state,
+  reason,
+  rule,
+  held,
+  explanation,
+}: StopColumns): Pick<StopCount, "stopped" | "reason" | "rule"> | undefined {
   if (!held) return state === "denied" ? { stopped: "deny", reason, rule } : undefined;
   const findings = explanation ? explanationOf({ explanation, tool: "", tier: null }).findings : [];
   const first = findings.find((finding) => (finding.rule ?? null) === rule) ?? findings[0];

@@ -6,11 +6,16 @@ import type { Source } from "../ledger/memory";
 import { table } from "../ledger/table";
 import type { Turn } from "../ledger/turn";
 
-const STRAYS = table<Stray>("Stray", { callId: "uuid", rootId: "uuid", report: "bytea", createdAt: "timestamptz" })("callId");
+const STRAYS = table<Stray>("Stray", { callId: "uuid", rootId: "uuid", report: "bytea", createdAt: "timestamptz" })(
+  "callId",
+);
 
 const strayed: Source<boolean> = {
   async load(client, ids) {
-    const { rows } = await client.query<Pick<Stray, "callId">>('SELECT "callId" FROM "Stray" WHERE "callId" = ANY ($1)', [ids]);
+    const { rows } = await client.query<Pick<Stray, "callId">>(
+      'SELECT "callId" FROM "Stray" WHERE "callId" = ANY ($1)',
+      [ids],
+    );
     const found = new Set(rows.map(({ callId }) => callId));
     return ids.map((id) => found.has(id));
   },

@@ -50,7 +50,13 @@ function talliesOf(groups: Group[], nowMs: number): Tally[] {
       const atMs = minute.getTime() - (minute.getTime() % stepMs);
       if (atMs < nowMs - keptMs) continue;
       const place = `${stepMs} ${atMs} ${key}`;
-      tallies.set(place, { stepMs, at: new Date(atMs), key, ...ground, count: count + (tallies.get(place)?.count ?? 0) });
+      tallies.set(place, {
+        stepMs,
+        at: new Date(atMs),
+        key,
+        ...ground,
+        count: count + (tallies.get(place)?.count ?? 0),
+      });
     }
   }
   return [...tallies.values()];
@@ -60,7 +66,10 @@ function talliesOf(groups: Group[], nowMs: number): Tally[] {
 export async function tallySome({ pool, ledger }: Services): Promise<boolean> {
   const progress = await readProgress(pool, "tallies");
   const { rows } = await pool.query<Group>(NEXT_GROUPS, [progress.upTo]);
-  const upTo = rows.map(({ lastId }) => lastId).sort().at(-1);
+  const upTo = rows
+    .map(({ lastId }) => lastId)
+    .sort()
+    .at(-1);
   if (!upTo) return false;
   await advance(pool, { ...progress, upTo }, ADD, [JSON.stringify(talliesOf(rows, ledger.nowMs()))]);
   return rows.reduce((sum, { count }) => sum + count, 0) === SLICE;

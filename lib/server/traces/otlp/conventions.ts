@@ -4,13 +4,18 @@ import { spentOf } from "../spent";
 import type { SpanBody } from "./request";
 
 /** What the waterfall shows of a span. */
-export interface SpanHead extends Pick<TraceSpan, "name" | "failed" | "operation" | "model" | "tool" | "callId" | "tokens" | "cost"> {
+export interface SpanHead extends Pick<
+  TraceSpan,
+  "name" | "failed" | "operation" | "model" | "tool" | "callId" | "tokens" | "cost"
+> {
   service?: string;
 }
 
 /** By `gen_ai.operation.name`, or by `openinference.span.kind` in lower case. */
 const OPERATIONS = new Map<string, Operation>([
-  ...["chat", "text_completion", "generate_content", "embeddings", "llm", "embedding"].map((name) => [name, "model"] as const),
+  ...["chat", "text_completion", "generate_content", "embeddings", "llm", "embedding"].map(
+    (name) => [name, "model"] as const,
+  ),
   ...["execute_tool", "tool"].map((name) => [name, "tool"] as const),
   ...["invoke_agent", "create_agent", "invoke_workflow", "agent"].map((name) => [name, "agent"] as const),
   ...["retrieval", "retriever", "reranker"].map((name) => [name, "retrieval"] as const),
@@ -27,7 +32,13 @@ const NAMES = {
   tokens: ["gen_ai.usage.total_tokens", "llm.token_count.total"],
   cost: ["gen_ai.usage.cost", "llm.cost.total"],
   input: ["gen_ai.input.messages", "gen_ai.tool.call.arguments", "gen_ai.prompt", "input.value", "ai.toolCall.args"],
-  output: ["gen_ai.output.messages", "gen_ai.tool.call.result", "gen_ai.completion", "output.value", "ai.toolCall.result"],
+  output: [
+    "gen_ai.output.messages",
+    "gen_ai.tool.call.result",
+    "gen_ai.completion",
+    "output.value",
+    "ai.toolCall.result",
+  ],
 };
 
 const nameOf = (attributes: JsonObject, what: keyof typeof NAMES): string | undefined =>
@@ -52,7 +63,12 @@ export function headOf({ name, error, attributes, resource }: SpanBody): SpanHea
     tool: isTool ? (tool ?? name.replace(/^execute_tool /, "")) : undefined,
     callId: isTool ? textOf(read("callId")) : undefined,
     service: textOf(resource["service.name"]),
-    ...spentOf({ inputTokens: read("inputTokens"), outputTokens: read("outputTokens"), tokens: read("tokens"), cost: read("cost") }),
+    ...spentOf({
+      inputTokens: read("inputTokens"),
+      outputTokens: read("outputTokens"),
+      tokens: read("tokens"),
+      cost: read("cost"),
+    }),
   };
 }
 

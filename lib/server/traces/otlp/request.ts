@@ -39,7 +39,8 @@ function listOf(given: Given, name: string): Json[] {
   throw new Malformed(`${name} must be a list`);
 }
 
-const objectsOf = (given: Given, name: string): JsonObject[] => listOf(given, name).map((item) => objectOf(item, `each of ${name}`));
+const objectsOf = (given: Given, name: string): JsonObject[] =>
+  listOf(given, name).map((item) => objectOf(item, `each of ${name}`));
 
 function textOf(given: Given, name: string): string {
   if (given == null || typeof given === "string") return given ?? "";
@@ -64,7 +65,10 @@ function timeOf(given: Given, name: string): number {
 }
 
 function valueOf(given: Given): Json {
-  const { stringValue, boolValue, intValue, doubleValue, arrayValue, kvlistValue, bytesValue } = objectOf(given, "a value");
+  const { stringValue, boolValue, intValue, doubleValue, arrayValue, kvlistValue, bytesValue } = objectOf(
+    given,
+    "a value",
+  );
   if (intValue != null) return Number.isSafeInteger(Number(intValue)) ? Number(intValue) : intValue;
   if (doubleValue != null) return Number.isFinite(Number(doubleValue)) ? Number(doubleValue) : doubleValue;
   if (arrayValue != null) return listOf(objectOf(arrayValue, "arrayValue").values, "values").map(valueOf);
@@ -99,7 +103,14 @@ function spanOf(span: JsonObject, source: Pick<SpanBody, "resource" | "scope">):
     links: links.length > 0 ? links : undefined,
     ...source,
   };
-  return { traceId, spanId, parentId: idOf(span.parentSpanId, "parentSpanId", 8), startMs, endMs: Math.max(startMs, endMs), body };
+  return {
+    traceId,
+    spanId,
+    parentId: idOf(span.parentSpanId, "parentSpanId", 8),
+    startMs,
+    endMs: Math.max(startMs, endMs),
+    body,
+  };
 }
 
 function readers(request: Json): (() => ReadSpan | string)[] {
@@ -111,7 +122,8 @@ function readers(request: Json): (() => ReadSpan | string)[] {
       const { name, version } = objectOf(given, "scope");
       const scope = `${textOf(name, "name")} ${textOf(version, "version")}`.trim();
       return listOf(spans, "spans").map((span) => () => {
-        if (resourceChars + scope.length > MAX_SOURCE_CHARS) return `a resource must not exceed ${MAX_SOURCE_CHARS} characters`;
+        if (resourceChars + scope.length > MAX_SOURCE_CHARS)
+          return `a resource must not exceed ${MAX_SOURCE_CHARS} characters`;
         try {
           return spanOf(objectOf(span, "a span"), { resource, scope: scope || undefined });
         } catch (error) {
@@ -130,6 +142,8 @@ export function spanReaders(request: Json): (() => ReadSpan | string)[] {
     if (spans.length <= TRACE_LIMITS.requestSpans) return spans;
     throw new ApiError(413, `The request has more than ${TRACE_LIMITS.requestSpans} spans. Send smaller batches.`);
   } catch (error) {
-    throw error instanceof Malformed ? new ApiError(400, `The body is not an OTLP trace request: ${error.message}.`) : error;
+    throw error instanceof Malformed
+      ? new ApiError(400, `The body is not an OTLP trace request: ${error.message}.`)
+      : error;
   }
 }

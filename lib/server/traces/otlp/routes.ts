@@ -21,15 +21,20 @@ const RPC_CODES: Record<number, number> = { 401: 16, 403: 7, 413: 8, 500: 13, 50
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 const protobuf = (): Promise<typeof import("./protobuf")> => import("./protobuf");
-const typeOf = ({ headers }: FastifyRequest): string => headers["content-type"]?.split(";")[0]?.trim().toLowerCase() ?? "";
+const typeOf = ({ headers }: FastifyRequest): string =>
+  headers["content-type"]?.split(";")[0]?.trim().toLowerCase() ?? "";
 
 async function unzipped({ headers, body = Buffer.alloc(0) }: FastifyRequest): Promise<Buffer> {
   const encoding = headers["content-encoding"]?.trim().toLowerCase() || "identity";
   if (encoding === "identity") return body as Buffer;
   if (encoding !== "gzip") throw new ApiError(415, "The Content-Encoding must be gzip, or left out.");
-  return promisify(gunzip)(body as Buffer, { maxOutputLength: TRACE_LIMITS.requestBytes }).catch((error: NodeJS.ErrnoException) => {
-    throw error.code === "ERR_BUFFER_TOO_LARGE" ? new ApiError(413, TOO_LARGE) : new ApiError(400, `The body is not gzip: ${error.message}.`);
-  });
+  return promisify(gunzip)(body as Buffer, { maxOutputLength: TRACE_LIMITS.requestBytes }).catch(
+    (error: NodeJS.ErrnoException) => {
+      throw error.code === "ERR_BUFFER_TOO_LARGE"
+        ? new ApiError(413, TOO_LARGE)
+        : new ApiError(400, `The body is not gzip: ${error.message}.`);
+    },
+  );
 }
 
 async function decoded(request: FastifyRequest): Promise<Json> {
@@ -83,7 +88,9 @@ export function addOtlp(scope: FastifyInstance, services: Services, metrics: Met
     waiting.requests++;
     waiting.bytes += bytes;
     const agent = caller?.kind === "agent" ? caller.agent : null;
-    const work = (lanes.shift() as Promise<unknown>).then(async () => storeSpans(services, agent, spanReaders(await decoded(request))));
+    const work = (lanes.shift() as Promise<unknown>).then(async () =>
+      storeSpans(services, agent, spanReaders(await decoded(request))),
+    );
     lanes.push(work.catch(() => {}));
     const imported = await work.finally(() => {
       waiting.requests--;
@@ -100,12 +107,17 @@ export function addOtlp(scope: FastifyInstance, services: Services, metrics: Met
   };
   const bodyLimit = TRACE_LIMITS.requestBytes;
 
-  scope.post("/v1/traces", { bodyLimit, onRequest: admitting(false), errorHandler: (...failure) => void sendStatus(...failure) }, async (request, reply) => {
-    const { rejected, why = "" } = await receive(request);
-    if (typeOf(request) !== PROTOBUF) return rejected > 0 ? { partialSuccess: { rejectedSpans: String(rejected), errorMessage: why } } : {};
-    reply.type(PROTOBUF);
-    return rejected > 0 ? (await protobuf()).encodePartialSuccess(rejected, why) : Buffer.alloc(0);
-  });
+  scope.post(
+    "/v1/traces",
+    { bodyLimit, onRequest: admitting(false), errorHandler: (...failure) => void sendStatus(...failure) },
+    async (request, reply) => {
+      const { rejected, why = "" } = await receive(request);
+      if (typeOf(request) !== PROTOBUF)
+        return rejected > 0 ? { partialSuccess: { rejectedSpans: String(rejected), errorMessage: why } } : {};
+      reply.type(PROTOBUF);
+      return rejected > 0 ? (await protobuf()).encodePartialSuccess(rejected, why) : Buffer.alloc(0);
+    },
+  );
 
   scope.post("/v1/traces/import", { bodyLimit, onRequest: admitting(true) }, receive);
 }

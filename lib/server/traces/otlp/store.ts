@@ -35,7 +35,11 @@ const OF_OTHER_AGENTS = `
   SELECT count(*)::int FROM unnest($1::uuid[], $2::text[]) AS given(trace, span)
   WHERE (SELECT agent FROM "Span" WHERE "traceId" = trace AND "spanId" = span) <> $3`;
 
-async function insert({ pool }: Services, agent: string | null, rows: Span[]): Promise<{ stored: number; taken: number }> {
+async function insert(
+  { pool }: Services,
+  agent: string | null,
+  rows: Span[],
+): Promise<{ stored: number; taken: number }> {
   const column = (name: keyof Span): unknown[] => rows.map((row) => row[name]);
   const count = async (sql: string, values: unknown[]): Promise<number> =>
     (await pool.query<{ count: number }>(sql, values)).rows[0]?.count ?? 0;
@@ -54,7 +58,11 @@ async function insert({ pool }: Services, agent: string | null, rows: Span[]): P
 }
 
 /** Stores a request's spans in slices. A span that is already there stays as it is, so a request can be repeated. */
-export async function storeSpans(services: Services, agent: string | null, readers: (() => ReadSpan | string)[]): Promise<Imported> {
+export async function storeSpans(
+  services: Services,
+  agent: string | null,
+  readers: (() => ReadSpan | string)[],
+): Promise<Imported> {
   const { bodies, bus, ledger } = services;
   const masking = { names: markedNames((await currentPolicy(ledger)).policy), fromOutside: true };
   const traceIds = new Set<string>();
@@ -71,7 +79,7 @@ export async function storeSpans(services: Services, agent: string | null, reade
   };
 
   let writing = Promise.resolve();
-  for (let next = 0; next < readers.length; ) {
+  for (let next = 0; next < readers.length;) {
     const rows: Span[] = [];
     for (let count = 0, bytes = 0; next < readers.length && count < SLICE.spans && bytes < SLICE.bytes; count++) {
       const span = (readers[next++] as (typeof readers)[number])();

@@ -2,6 +2,7 @@ import type { Pool } from "pg";
 import type { CallState } from "@/lib/contracts/words";
 import { VERDICT_OF } from "../../calls/answers";
 import type { Progress } from "../../database/generated/client";
+import { timeOfId } from "../../ledger/ids";
 import type { Services } from "../../services";
 import { AWAITS_RESULT } from "../flags";
 import { advance, AFTER_ALL, BEFORE_ALL, readProgress } from "../progress";
@@ -61,6 +62,15 @@ export async function lastInBlocks(pool: Pool): Promise<string> {
   return rows[0]?.lastId ?? BEFORE_ALL;
 }
 
+/** The age of the first call that would fill a block which is not yet built. */
+export async function indexLagMs(pool: Pool, nowMs: number): Promise<number> {
+  const { rows } = await pool.query<{ id: string }>(
+    `SELECT id FROM "Call" WHERE id > $1 ORDER BY id OFFSET ${BLOCK.calls} LIMIT 1`,
+    [await lastInBlocks(pool)],
+  );
+  return rows[0] ? Math.max(nowMs - timeOfId(rows[0].id), 0) : 0;
+}
+
 /** Marks the blocks whose calls have since got a result, and says whether more results may be waiting. */
 async function noteSomeResults(pool: Pool, until: string): Promise<boolean> {
   const progress = await readProgress(pool, "blocks");
@@ -102,7 +112,10 @@ async function gramsOf(pool: Pool, members: Member[]): Promise<Buffer> {
   const bytes = members.reduce((sum, member) => sum + member.bytes, 50_000);
   const bloom = new Bloom(Math.min(2 ** Math.ceil(Math.log2(bytes)), MAX_GRAM_WORDS));
   const added = new Set<string>();
-  for await (const { own, goals } of textsOf(pool, members.map(({ id }) => id))) {
+  for await (const { own, goals } of textsOf(
+    pool,
+    members.map(({ id }) => id),
+  )) {
     await addGrams(bloom, own);
     for (const goal of goals) if (added.size < added.add(goal).size) await addGrams(bloom, goal);
   }

@@ -20,7 +20,8 @@ function countBits(word: number): number {
 }
 
 export const EMPTY_HASH = 0x811c9dc5 | 0;
-export const extendHash = (hash: number, unit: number): number => Math.imul(hash ^ (hash >>> 15) ^ unit, 0x01000193) + 1;
+export const extendHash = (hash: number, unit: number): number =>
+  Math.imul(hash ^ (hash >>> 15) ^ unit, 0x01000193) + 1;
 
 /** A thing that is looked for alone goes in under two hashes, since one lets a few blocks in a hundred pass. */
 export const secondHash = (hash: number): number => ~Math.imul(hash, 0x9e3779b1);

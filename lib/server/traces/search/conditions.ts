@@ -6,13 +6,17 @@ import { HAS_FLAG } from "../flags";
 const quoted = pg.escapeLiteral;
 
 const statesOf = (verdict: string): string =>
-  Object.entries(VERDICT_OF).flatMap(([state, its]) => (its === verdict ? quoted(state) : [])).join();
+  Object.entries(VERDICT_OF)
+    .flatMap(([state, its]) => (its === verdict ? quoted(state) : []))
+    .join();
 
 /** SQL about the call `c`. It lets every held call pass `stoppedFor`, which only its findings can settle. */
 export function conditionOf(filter: CallFilter, subTask: string | undefined): string {
   const { verdict, user, stopped, stoppedFor, flag } = filter;
   const conditions = [
-    ...(["agent", "tool", "reason", "rule"] as const).map((name) => filter[name] && `c.${name} = ${quoted(filter[name])}`),
+    ...(["agent", "tool", "reason", "rule"] as const).map(
+      (name) => filter[name] && `c.${name} = ${quoted(filter[name])}`,
+    ),
     subTask && `c."taskId" = ${quoted(subTask)}`,
     verdict && `c.state IN (${statesOf(verdict)})`,
     stopped && (stopped === "hold" ? "c.quorum IS NOT NULL" : "c.quorum IS NULL AND c.state = 'denied'"),

@@ -28,12 +28,17 @@ interface Stretch {
 function rangeOf({ from, to, cursor, order }: CallsQuery): Range | undefined {
   const times = { afterId: firstIdAt(from ?? 0), lastId: to === undefined ? AFTER_ALL : firstIdAt(to) };
   const at = cursor?.toLowerCase();
-  const rest = order === "newest" ? { afterId: BEFORE_ALL, lastId: at ?? AFTER_ALL } : { afterId: at ?? BEFORE_ALL, lastId: AFTER_ALL };
+  const rest =
+    order === "newest"
+      ? { afterId: BEFORE_ALL, lastId: at ?? AFTER_ALL }
+      : { afterId: at ?? BEFORE_ALL, lastId: AFTER_ALL };
   return overlap(times, rest)[0];
 }
 
 async function taskOf(pool: Pool, id: string): Promise<{ rootId: string; subTask?: string }> {
-  const [task] = (await pool.query<{ id: string; rootId: string }>('SELECT id, "rootId" FROM "Task" WHERE id = $1', [id])).rows;
+  const [task] = (
+    await pool.query<{ id: string; rootId: string }>('SELECT id, "rootId" FROM "Task" WHERE id = $1', [id])
+  ).rows;
   if (!task) throw notFound("task");
   return { rootId: task.rootId, subTask: task.id === task.rootId ? undefined : task.id };
 }
@@ -52,7 +57,10 @@ function windowSql({ flag, order }: CallFilter, condition: string, inTree: boole
 }
 
 async function firstStoppedFor(pool: Pool, ids: string[], reason: string): Promise<string[]> {
-  const { rows } = await pool.query<StopColumns & { id: string }>(`SELECT id, ${STOP_COLUMNS} FROM "Call" c WHERE id = ANY ($1)`, [ids]);
+  const { rows } = await pool.query<StopColumns & { id: string }>(
+    `SELECT id, ${STOP_COLUMNS} FROM "Call" c WHERE id = ANY ($1)`,
+    [ids],
+  );
   const matching = new Set(rows.filter((row) => stopOf(row)?.reason === reason).map(({ id }) => id));
   return ids.filter((id) => matching.has(id));
 }
@@ -77,7 +85,10 @@ function joined(ranges: Range[]): Range[] {
 }
 
 const idBefore = (id: string): string =>
-  (BigInt(`0x${id.replaceAll("-", "")}`) - 1n).toString(16).padStart(32, "0").replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+  (BigInt(`0x${id.replaceAll("-", "")}`) - 1n)
+    .toString(16)
+    .padStart(32, "0")
+    .replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
 
 async function* stretches(pool: Pool, query: CallsQuery, terms: string[]): AsyncGenerator<Stretch> {
   const task = query.task === undefined ? undefined : await taskOf(pool, query.task);
@@ -94,7 +105,8 @@ async function* stretches(pool: Pool, query: CallsQuery, terms: string[]): Async
       for (let more = true; more; size = Math.min(size * 4, most)) {
         const stretch = (await pool.query<Stretch>(sql, [afterId, lastId, task?.rootId, size])).rows[0] as Stretch;
         if (stretch.read === 0) break;
-        if (query.stoppedFor && stretch.ids.length > 0) stretch.ids = await firstStoppedFor(pool, stretch.ids, query.stoppedFor);
+        if (query.stoppedFor && stretch.ids.length > 0)
+          stretch.ids = await firstStoppedFor(pool, stretch.ids, query.stoppedFor);
         if (terms.length > 0) stretch.ids = await withTerms(pool, stretch.ids, terms);
         yield stretch;
         if (isNewest) lastId = idBefore(stretch.reached);
@@ -113,9 +125,11 @@ export async function findCalls(pool: Pool, query: CallsQuery): Promise<Page<str
   let read = 0;
   for await (const stretch of stretches(pool, query, terms)) {
     items.push(...stretch.ids);
-    if (items.length > query.limit) return { items: items.slice(0, query.limit), nextCursor: items[query.limit - 1] as string };
+    if (items.length > query.limit)
+      return { items: items.slice(0, query.limit), nextCursor: items[query.limit - 1] as string };
     const patienceMs = PATIENCE_MS[items.length === 0 ? "empty" : terms.length > 0 ? "text" : "filter"];
-    if ((read += stretch.read) > LEAST_READ && performance.now() - started > patienceMs) return { items, nextCursor: stretch.reached };
+    if ((read += stretch.read) > LEAST_READ && performance.now() - started > patienceMs)
+      return { items, nextCursor: stretch.reached };
   }
   return { items, nextCursor: null };
 }

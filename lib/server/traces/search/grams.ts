@@ -14,7 +14,9 @@ export function foldText(text: string): string {
     : text
         .normalize("NFKD")
         .toLowerCase()
-        .replace(/[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0640\p{Default_Ignorable_Code_Point}]/gu, (mark) => (mark === "\u05be" ? mark : ""))
+        .replace(/[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0640\p{Default_Ignorable_Code_Point}]/gu, (mark) =>
+          mark === "\u05be" ? mark : "",
+        )
         .replace(/[ßςı’]/g, (letter) => ({ ß: "ss", ς: "σ", ı: "i" })[letter] ?? "'")
         .normalize("NFC");
   return even.replace(/\s{2,}|[^\S ]/g, " ");
@@ -22,7 +24,9 @@ export function foldText(text: string): string {
 
 /** Words, and phrases in quotes. */
 export function termsOf(query: string): string[] {
-  const terms = [...query.matchAll(/["“”]([^"“”]+)["“”]|\S+/g)].map(([word, phrase]) => foldText(phrase ?? word).trim());
+  const terms = [...query.matchAll(/["“”]([^"“”]+)["“”]|\S+/g)].map(([word, phrase]) =>
+    foldText(phrase ?? word).trim(),
+  );
   return [...new Set(terms)].filter((term) => term !== "");
 }
 
@@ -55,7 +59,10 @@ export function probesOf(term: string): number[] {
   const hashes = [...LONG, Math.min(SHORT, term.length)].flatMap((length) => {
     const last = term.length - length;
     const count = Math.min(last + 1, PROBES_PER_TERM / 2);
-    const starts = Array.from({ length: count }, (_, index) => last - Math.round((last * index) / Math.max(count - 1, 1)));
+    const starts = Array.from(
+      { length: count },
+      (_, index) => last - Math.round((last * index) / Math.max(count - 1, 1)),
+    );
     const grams = starts.map((start) => hashOf(term.slice(start, start + length)));
     return length <= SHORT ? [...grams, ...grams.map(secondHash)] : grams;
   });

@@ -9,9 +9,17 @@ const BLOCKS_PER_QUERY = 400;
 const MAX_PROBES = 48;
 
 /** Leaves out the stretches of `whole` in which the blocks rule a match out, and gives the rest in the filter's order. */
-export async function* candidateRanges(pool: Pool, whole: Range, filter: CallFilter, terms: string[]): AsyncGenerator<Range[]> {
+export async function* candidateRanges(
+  pool: Pool,
+  whole: Range,
+  filter: CallFilter,
+  terms: string[],
+): AsyncGenerator<Range[]> {
   const facets = facetHashes(filter).map((hash) => mayHold("facets", hash));
-  const grams = terms.toSorted((a, b) => b.length - a.length).flatMap(probesOf).map((hash) => mayHold("grams", hash));
+  const grams = terms
+    .toSorted((a, b) => b.length - a.length)
+    .flatMap(probesOf)
+    .map((hash) => mayHold("grams", hash));
   if (facets.length + grams.length === 0) return yield [whole];
   if (grams.length > 0) await noteResults(pool);
 
@@ -27,7 +35,7 @@ export async function* candidateRanges(pool: Pool, whole: Range, filter: CallFil
   const edge = await lastInBlocks(pool);
   const tail = overlap(whole, { afterId: edge, lastId: whole.lastId });
   if (isNewest) yield tail;
-  for (let [left] = overlap(whole, { afterId: whole.afterId, lastId: edge }); left; ) {
+  for (let [left] = overlap(whole, { afterId: whole.afterId, lastId: edge }); left;) {
     const { rows } = await pool.query<Range & { passes: boolean }>(blocks, [left.afterId, left.lastId]);
     yield rows.flatMap((block) => (block.passes ? overlap(left as Range, block) : []));
     const last = rows.at(-1);

@@ -43,11 +43,17 @@ function searchable(...values: (Json | undefined)[]): string {
 }
 
 /** What a search looks through, from the masked bodies, in the order of `ids`. Calls of one task share their goals. */
-export async function* textsOf(pool: Pool, ids: string[]): AsyncGenerator<{ id: string; own: string; goals: string[] }> {
-  for (let left = ids; left.length > 0; ) {
+export async function* textsOf(
+  pool: Pool,
+  ids: string[],
+): AsyncGenerator<{ id: string; own: string; goals: string[] }> {
+  for (let left = ids; left.length > 0;) {
     const { rows } = await pool.query<Bodies>(BODIES, [left]);
     const roots = new Map(rows.flatMap(({ rootId, taskId }) => [[rootId, rootId] as const, [taskId, rootId] as const]));
-    const found = await pool.query<{ taskId: string; text: Uint8Array }>(GOALS, [[...roots.keys()], [...roots.values()]]);
+    const found = await pool.query<{ taskId: string; text: Uint8Array }>(GOALS, [
+      [...roots.keys()],
+      [...roots.values()],
+    ]);
     const goals = new Map(found.rows.map(({ taskId, text }) => [taskId, searchable(unpack(text))]));
     for (const { id, rootId, taskId, args, report } of rows) {
       const outcome = report && unpack<Report | null>(report);

@@ -11,14 +11,25 @@ async function recordOf(prisma: PrismaClient, id: string): Promise<{ rootId: str
   const turn = await prisma.modelTurn.findUnique({ where });
   if (turn) return { rootId: turn.rootId, parts: unpack(turn.body) };
   const message = await prisma.message.findUnique({ where });
-  if (message) return { rootId: message.rootId, parts: message.kind === "read" ? unpack(message.text) : { text: unpack(message.text) } };
+  if (message)
+    return {
+      rootId: message.rootId,
+      parts: message.kind === "read" ? unpack(message.text) : { text: unpack(message.text) },
+    };
   const mail = await prisma.mail.findUnique({ where });
-  if (mail) return { rootId: mail.rootId, parts: { body: unpack(mail.body), acknowledgedAt: mail.acknowledgedAt ?? undefined } };
+  if (mail)
+    return {
+      rootId: mail.rootId,
+      parts: { body: unpack(mail.body), acknowledgedAt: mail.acknowledgedAt ?? undefined },
+    };
   const change = await prisma.contextChange.findUnique({ where });
   if (!change) return null;
   const { rootId, version, before, after, personId } = change;
   const person = personId ? await prisma.person.findUnique({ where: { id: personId } }) : null;
-  return { rootId, parts: { version, by: person?.email, before: before ? unpack(before) : undefined, after: unpack(after) } };
+  return {
+    rootId,
+    parts: { version, by: person?.email, before: before ? unpack(before) : undefined, after: unpack(after) },
+  };
 }
 
 export async function readSpan(prisma: PrismaClient, traceId: string, spanId: string): Promise<SpanDetail> {

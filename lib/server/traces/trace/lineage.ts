@@ -42,13 +42,17 @@ const isTelling = (text: string): boolean =>
 /** Each value of the arguments, and the links and addresses within longer text. */
 function wantedIn(json: Json, argument = "", found = new Map<string, Wanted>()): Map<string, Wanted> {
   if (Array.isArray(json)) for (const item of json) wantedIn(item, argument, found);
-  else if (isJsonObject(json)) for (const [key, item] of Object.entries(json)) wantedIn(item, argument ? `${argument}.${key}` : key, found);
+  else if (isJsonObject(json))
+    for (const [key, item] of Object.entries(json)) wantedIn(item, argument ? `${argument}.${key}` : key, found);
   else if (typeof json === "string" || typeof json === "number") {
     const text = String(json);
     const within = /\s/.test(text) ? [...mentionsIn(text.slice(0, 20_000))].map((mention) => mention.text) : [];
-    for (const { kind, plain, text: value } of [...(text.length <= LIMIT.valueLength ? [text] : []), ...within].flatMap(readValues)) {
+    for (const { kind, plain, text: value } of [...(text.length <= LIMIT.valueLength ? [text] : []), ...within].flatMap(
+      readValues,
+    )) {
       if (!isTelling(value) || found.has(value) || found.size > LIMIT.values) continue;
-      const needle = kind === "number" ? numberNeedle(plain.replace("+", "")) : wordsNeedle(kind === "link" ? plain : value);
+      const needle =
+        kind === "number" ? numberNeedle(plain.replace("+", "")) : wordsNeedle(kind === "link" ? plain : value);
       found.set(value, { argument, value, needle });
     }
   }
@@ -71,11 +75,11 @@ class Reader {
 
   async *rows(selects: string[], afterId: string, beforeId: string): AsyncGenerator<Row> {
     const page = `ORDER BY id LIMIT ${ROWS_PER_QUERY}`;
-    const next = `${selects.map((select) => `(${select} ${page})`).join(" UNION ALL ")} ${page}`;
+    const next = `SELECT * FROM (${selects.map((select) => `(${select} ${page})`).join(" UNION ALL ")}) AS kinds ${page}`;
     const sql = `
       SELECT * FROM (SELECT *, sum(length(body)) OVER (ORDER BY id) - length(body) AS before FROM (${next}) AS next) AS sized
       WHERE before < 1000000 ORDER BY id`;
-    for (let after: string | undefined = afterId; after; ) {
+    for (let after: string | undefined = afterId; after;) {
       const rows: Row[] = (await this.pool.query<Row>(sql, [this.rootId, after, beforeId])).rows;
       for (const row of rows) {
         this.complete &&= performance.now() < this.deadline && this.chars < LIMIT.chars && this.effort.left >= 0;

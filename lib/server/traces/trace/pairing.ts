@@ -18,7 +18,8 @@ function pairInOrder(spans: TraceSpan[], calls: TraceSpan[], pairs: Map<TraceSpa
   const spare: TraceSpan[] = [];
   let next = 0;
   for (const span of spans) {
-    for (; next < calls.length && (calls[next] as TraceSpan).startMs < span.startMs - SLACK_MS; next++) spare.push(calls[next] as TraceSpan);
+    for (; next < calls.length && (calls[next] as TraceSpan).startMs < span.startMs - SLACK_MS; next++)
+      spare.push(calls[next] as TraceSpan);
     const call = calls[next];
     if (!call || call.startMs > (span.endMs ?? Infinity) + SLACK_MS) continue;
     pairs.set(span, call);
@@ -43,18 +44,37 @@ export function pairToolSpans(spans: TraceSpan[], calls: TraceSpan[]): void {
   const tools = spans.filter((span) => span.tool !== undefined && !repeatsParent(span)).sort(byStart);
   const pairs = new Map<TraceSpan, TraceSpan>();
 
-  const pairBy = (spanKey: (span: TraceSpan) => string | undefined, callKey: (call: TraceSpan) => string | undefined): void => {
+  const pairBy = (
+    spanKey: (span: TraceSpan) => string | undefined,
+    callKey: (call: TraceSpan) => string | undefined,
+  ): void => {
     const taken = new Set(pairs.values());
     const free = grouped(calls.filter((call) => !taken.has(call)).sort(byStart), callKey);
-    for (const [key, group] of grouped(tools.filter((span) => !pairs.has(span)), spanKey))
+    for (const [key, group] of grouped(
+      tools.filter((span) => !pairs.has(span)),
+      spanKey,
+    ))
       if (key !== undefined) pairInOrder(group, free.get(key) ?? [], pairs);
   };
-  const named = (tool: string | undefined, callId: string | undefined): string | undefined => callId && `${tool}\n${callId}`;
-  pairBy(({ tool, callId }) => named(tool, callId), ({ name, callId }) => named(name, callId));
+  const named = (tool: string | undefined, callId: string | undefined): string | undefined =>
+    callId && `${tool}\n${callId}`;
+  pairBy(
+    ({ tool, callId }) => named(tool, callId),
+    ({ name, callId }) => named(name, callId),
+  );
   // A framework may know a tool under another name than the policy does.
-  pairBy(({ callId }) => callId, ({ callId }) => callId);
-  pairBy(({ tool }) => tool, ({ name, callId }) => (callId ? undefined : name));
-  pairBy(({ tool, callId }) => (callId ? undefined : tool), ({ name }) => name);
+  pairBy(
+    ({ callId }) => callId,
+    ({ callId }) => callId,
+  );
+  pairBy(
+    ({ tool }) => tool,
+    ({ name, callId }) => (callId ? undefined : name),
+  );
+  pairBy(
+    ({ tool, callId }) => (callId ? undefined : tool),
+    ({ name }) => name,
+  );
 
   // A framework that resumes after a hold, or asks again for a call that ran, opens a second span for the one decision.
   const decided = new Set(calls.map(({ name, callId }) => named(name, callId)));

@@ -20,7 +20,17 @@ async function otelSpans(reader: RowReader, traceId: string): Promise<TraceSpan[
   const rows = await reader.all<Omit<Span, "body"> & { id: string }>(SPANS, traceId, "");
   return rows.map(({ id, parentId, agent, startMs, endMs, head }) => {
     const told = unpack<SpanHead>(head);
-    return { spanId: id, parentSpanId: parentId, kind: "span", agent, startMs, endMs, ...told, name: previewOf(told.name), service: undefined };
+    return {
+      spanId: id,
+      parentSpanId: parentId,
+      kind: "span",
+      agent,
+      startMs,
+      endMs,
+      ...told,
+      name: previewOf(told.name),
+      service: undefined,
+    };
   });
 }
 
@@ -38,7 +48,11 @@ export async function readTrace({ pool }: Services, traceId: string): Promise<Tr
   for (const rootId of rootTaskIds) trees.push(await treeSpans(reader, rootId));
   const own = trees.flat();
   const truncated = reader.truncated || roots.rows.length > MAX_TREES;
-  if (rootTaskIds.length > 0 && !truncated) pairToolSpans(otel, own.filter(({ kind }) => kind === "call"));
+  if (rootTaskIds.length > 0 && !truncated)
+    pairToolSpans(
+      otel,
+      own.filter(({ kind }) => kind === "call"),
+    );
 
   // Steps of one millisecond keep the order of their ids, which is the audit log's.
   const spans = [...own, ...otel].sort((a, b) => a.startMs - b.startMs || (a.spanId < b.spanId ? -1 : 1));
@@ -51,7 +65,10 @@ const TRACES = `
   FROM "Trace" t WHERE ("receivedAt", t."traceId") < ($1, $2) ORDER BY "receivedAt" DESC, t."traceId" DESC LIMIT $3`;
 
 /** The latest to arrive first. */
-export async function listTraces({ pool }: Services, { limit, cursor }: { limit: number; cursor?: string }): Promise<Page<TraceSummary>> {
+export async function listTraces(
+  { pool }: Services,
+  { limit, cursor }: { limit: number; cursor?: string },
+): Promise<Page<TraceSummary>> {
   const [timeMs, traceId = "0".repeat(32)] = cursor?.split("-") ?? [];
   const before = timeMs ? new Date(Number(timeMs)) : "infinity";
   const { rows } = await pool.query<TraceRow & { guarded: boolean }>(TRACES, [before, traceId, limit + 1]);
@@ -60,7 +77,11 @@ export async function listTraces({ pool }: Services, { limit, cursor }: { limit:
     const { name, service } = unpack<SpanHead>(head);
     return {
       ...{ traceId, name: previewOf(name), service: service ? previewOf(service) : null, agent, spans, guarded },
-      ...{ startedAt: new Date(startMs).toISOString(), durationMs: endMs - startMs, receivedAt: receivedAt.toISOString() },
+      ...{
+        startedAt: new Date(startMs).toISOString(),
+        durationMs: endMs - startMs,
+        receivedAt: receivedAt.toISOString(),
+      },
     };
   });
   return { items: summaries, nextCursor };

@@ -15,7 +15,7 @@ export class RowReader {
   /** `select` takes the owner as $1 and the last `id` as $2, and ends with its ORDER BY. */
   async all<Row extends { id: string }>(select: string, owner: string, first = BEFORE_ALL): Promise<Row[]> {
     const all: Row[] = [];
-    for (let after: string | undefined = first; after !== undefined; ) {
+    for (let after: string | undefined = first; after !== undefined;) {
       const rows: Row[] = (await this.pool.query<Row>(`${select} LIMIT ${ROWS_PER_QUERY}`, [owner, after])).rows;
       if (!this.admits(select, rows.length)) break;
       all.push(...rows);

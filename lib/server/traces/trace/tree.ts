@@ -31,7 +31,16 @@ async function taskSpans(reader: RowReader, rootId: string): Promise<TraceSpan[]
   return rows.map(({ id, taskId, agent, title, startMs, endMs }) => {
     ends.set(id, endMs ?? ends.get(taskId) ?? null);
     const preview = title ? previewOf(unpack(title)) : undefined;
-    return { spanId: id, parentSpanId: taskId, kind: "task", name: agent, agent, startMs, endMs: ends.get(id) ?? null, preview };
+    return {
+      spanId: id,
+      parentSpanId: taskId,
+      kind: "task",
+      name: agent,
+      agent,
+      startMs,
+      endMs: ends.get(id) ?? null,
+      preview,
+    };
   });
 }
 
@@ -76,11 +85,19 @@ function callSpans(call: CallRow, reviews: ReviewRow[], turnId: string | undefin
   const state = failed === null ? call.state : failed ? "failed" : "succeeded";
   const flags = flagsOf(call);
   // The moment at which a hold expired or was cancelled is in the audit log alone.
-  const waitEndMs = state === "held" || state === "approved" ? null : (call.claimedMs ?? reviews.at(-1)?.atMs ?? startMs);
+  const waitEndMs =
+    state === "held" || state === "approved" ? null : (call.claimedMs ?? reviews.at(-1)?.atMs ?? startMs);
   const span: TraceSpan = {
     ...{ spanId: id, parentSpanId: call.taskId, kind: "call", name: call.tool, agent, startMs },
     endMs: call.state === "running" ? call.finishedMs : waitEndMs,
-    ...{ state, verdict: VERDICT_OF[state], reason, failed: failed || undefined, turnId, callId: call.callId ?? undefined },
+    ...{
+      state,
+      verdict: VERDICT_OF[state],
+      reason,
+      failed: failed || undefined,
+      turnId,
+      callId: call.callId ?? undefined,
+    },
     preview: call.args ? previewOf(unpack(call.args)) : undefined,
     flags: flags.length > 0 ? flags : undefined,
     ...(call.usage && spentOf(call.usage)),
@@ -91,7 +108,16 @@ function callSpans(call: CallRow, reviews: ReviewRow[], turnId: string | undefin
     { spanId: `${id}.hold`, parentSpanId: id, kind: "hold", name: "hold", agent: null, startMs, endMs: waitEndMs },
     ...reviews.map(({ id: spanId, decision, email, atMs }): TraceSpan => {
       const name = decision === "approve" ? "approved" : "denied";
-      return { spanId, parentSpanId: id, kind: "review", name, agent: null, startMs: atMs, endMs: atMs, preview: email ?? undefined };
+      return {
+        spanId,
+        parentSpanId: id,
+        kind: "review",
+        name,
+        agent: null,
+        startMs: atMs,
+        endMs: atMs,
+        preview: email ?? undefined,
+      };
     }),
   ];
 }
@@ -101,7 +127,8 @@ function turnFinder(turns: (TurnRow & TurnHead)[]): (call: CallRow) => string | 
   const latest = new Map<string, TurnRow & TurnHead>();
   const naming = new Map<string, string>();
   // A turn may be reported after its calls, and models reuse ids: the first to name one stands until the next is passed.
-  for (const { id, taskId, callIds = [] } of turns.toReversed()) for (const callId of callIds) naming.set(`${taskId} ${callId}`, id);
+  for (const { id, taskId, callIds = [] } of turns.toReversed())
+    for (const callId of callIds) naming.set(`${taskId} ${callId}`, id);
   let next = 0;
   return ({ id, taskId, callId }) => {
     for (let turn = turns[next]; turn && turn.id < id; turn = turns[++next]) {
@@ -122,7 +149,17 @@ async function turnAndCallSpans(reader: RowReader, rootId: string): Promise<Trac
   const turnOf = turnFinder(turns);
   return [
     ...turns.map(({ id, taskId, agent, startMs, endMs, model, failed, ...usage }): TraceSpan => ({
-      ...{ spanId: id, parentSpanId: taskId, kind: "turn", name: model ?? "model", agent, startMs, endMs, model, failed },
+      ...{
+        spanId: id,
+        parentSpanId: taskId,
+        kind: "turn",
+        name: model ?? "model",
+        agent,
+        startMs,
+        endMs,
+        model,
+        failed,
+      },
       ...spentOf(usage),
     })),
     ...calls.flatMap((call) => callSpans(call, reviews.get(call.id) ?? [], turnOf(call))),
@@ -136,7 +173,8 @@ async function messageSpans(reader: RowReader, rootId: string): Promise<TraceSpa
   const rows = await reader.all<Omit<Step, "agent"> & { kind: string; text: Uint8Array | null }>(MESSAGES, rootId);
   return rows.flatMap(({ id, taskId, kind, text, startMs }): TraceSpan[] => {
     const moment = { spanId: id, parentSpanId: taskId, startMs, endMs: startMs };
-    if (kind === "message") return [{ ...moment, kind, name: "user", agent: null, preview: text ? previewOf(unpack(text)) : undefined }];
+    if (kind === "message")
+      return [{ ...moment, kind, name: "user", agent: null, preview: text ? previewOf(unpack(text)) : undefined }];
     if (kind !== "read") return [];
     const { agent = null, source = "context or mail", value } = text ? unpack<Partial<Reading>>(text) : {};
     return [{ ...moment, kind, name: source, agent, preview: previewOf(value) }];
