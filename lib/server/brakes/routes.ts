@@ -7,6 +7,7 @@ import type { Feature } from "../services";
 import { closeBreaker } from "./breakers";
 import { restoreAgent } from "./careful";
 import { activeHalts, halt, liftHalt } from "./halts";
+import { overview } from "./overview";
 import { pendingPlans, reviewPlan, submitPlan } from "./plans";
 import { treeReport } from "./report";
 import { topUp } from "./spend";
@@ -15,6 +16,7 @@ import { auditorTask, vetoAsAuditor } from "./vetoes";
 export const brakeRoutes: Feature = (services) => {
   const { route, ledger, prisma, evidence } = services;
 
+  route({ method: "GET", url: "/v1/overview", needs: "read" }, () => overview(services));
   route({ method: "GET", url: "/v1/tasks/:id/report", needs: "read" }, ({ id }) => treeReport(services, id));
 
   route({ method: "GET", url: "/v1/halts", needs: "read" }, async () => wholePage(await activeHalts(services)));
