@@ -22,6 +22,7 @@ export default defineConfig({
   },
   test: {
     maxWorkers: 2,
+    silent: "passed-only",
     projects: [
       { extends: true, test: { name: "unit", include: ["{lib,components}/**/*.test.ts"], testTimeout: 30_000 } },
       onDatabase("embedded"),

@@ -6,14 +6,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ADMIN_TOKEN } from "@/test/support/api";
 import { startPostgres } from "@/test/support/postgres";
 import { ServerProcess } from "@/test/support/process";
+import { measureBrowsing } from "./browsing";
 import { measureDecisions } from "./decide";
 import { POLICY } from "./loads";
 import { measureLoop } from "./loop";
 import { measureOrigin } from "./origin";
 import { measureThroughput } from "./throughput";
 
-const PARTS = ["policy", "loop", "throughput"];
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : PARTS;
+const USUAL = ["policy", "loop", "throughput"];
+const PARTS = [...USUAL, "browsing"];
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : USUAL;
 if (!chosen.every((part) => PARTS.includes(part))) throw new Error(`The benchmark's parts are: ${PARTS.join(", ")}`);
 
 const rounded = (figures: object): object =>
@@ -32,14 +34,29 @@ async function measureStart(server: ServerProcess): Promise<Record<string, numbe
   return { "warm start, s": seconds, "idle memory, MB": (kibibytes * 1024) / 1e6 };
 }
 
-async function measureServers(): Promise<void> {
+/** Gives `measure` the settings of an empty database of each kind. */
+async function onBothDatabases(
+  measure: (databases: [name: string, env: Record<string, string>][], folder: string) => Promise<void>,
+): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), "haltline-bench-"));
   const postgres = await startPostgres();
   const env = { HALTLINE_ADMIN_TOKEN: ADMIN_TOKEN, HALTLINE_SECRET: "a-secret-for-the-benchmark" };
-  const servers = new Map([
-    ["Haltline, embedded", new ServerProcess({ ...env, HALTLINE_DATA: join(folder, "data") })],
-    ["Haltline, PostgreSQL", new ServerProcess({ ...env, DATABASE_URL: `${postgres.url}/postgres` })],
-  ]);
+  try {
+    await measure(
+      [
+        ["embedded", { ...env, HALTLINE_DATA: join(folder, "data") }],
+        ["PostgreSQL", { ...env, DATABASE_URL: `${postgres.url}/postgres` }],
+      ],
+      folder,
+    );
+  } finally {
+    postgres.stop();
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+async function measureServers(databases: [string, Record<string, string>][], folder: string): Promise<void> {
+  const servers = new Map(databases.map(([name, env]) => [`Haltline, ${name}`, new ServerProcess(env)]));
   try {
     const loop: Record<string, object> = {};
     for (const [name, server] of servers) {
@@ -50,8 +67,6 @@ async function measureServers(): Promise<void> {
     if (chosen.includes("throughput")) console.table(await measureThroughput(servers, folder));
   } finally {
     for (const server of servers.values()) if (server.url) await server.stop();
-    postgres.stop();
-    rmSync(folder, { recursive: true, force: true });
   }
 }
 
@@ -60,4 +75,10 @@ if (chosen.includes("policy")) {
   console.table(rounded(await measureDecisions()));
   console.log("The origin check:", rounded(await measureOrigin()));
 }
-if (chosen.some((part) => part !== "policy")) await measureServers();
+if (chosen.includes("loop") || chosen.includes("throughput")) await onBothDatabases(measureServers);
+if (chosen.includes("browsing")) {
+  await onBothDatabases(async (databases) => {
+    for (const [name, env] of databases)
+      console.log(`With a million calls, ${name}:`, rounded(await measureBrowsing(env)));
+  });
+}

@@ -79,6 +79,8 @@ const port = parentPort as MessagePort;
 const { directory, createOnly } = workerData as { directory: string; createOnly: boolean };
 
 async function serve(database: PGlite, request: WorkerRequest): Promise<void> {
+  // The pool says that it has ended before its connection is destroyed, so a reset can follow the close.
+  if (database.closed) return;
   if (request === "close") {
     await database.close();
     port.postMessage("closed");

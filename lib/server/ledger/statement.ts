@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { QueryConfig } from "pg";
 import { CHAIN_ID, extend, type Head, NOW_MS } from "./chain";
 import { encodeColumn } from "./columns";
@@ -7,20 +8,34 @@ import type { Turn } from "./turn";
 const conditions = (checksMarks: boolean): string =>
   `id = ${CHAIN_ID} AND hash = $1 AND ${NOW_MS} BETWEEN $2 AND $3 AND ${checksMarks ? "NOT haltline_marked($4)" : "$4::text[] IS NULL"}`;
 
-const HEAD_PARAMETERS = 10;
+interface Part {
+  write: Write;
+  given: Write["columns"];
+  firstParameter: number;
+}
 
-function writeSql(checksMarks: boolean, writes: Write[]): string {
-  let next = HEAD_PARAMETERS + 1;
-  const parts = writes.map(
-    (write) => `, w${write.id} AS (${write.sql((next += write.columns.length) - write.columns.length)})`,
+function writeSql(checksMarks: boolean, parts: Part[]): string {
+  const writes = parts.map(
+    ({ write, given, firstParameter }) => `, w${write.id} AS (${write.sql(given, firstParameter)})`,
   );
   return `
     WITH head AS (UPDATE "Chain" SET length = $5, hash = $6, at = $7 WHERE ${conditions(checksMarks)} RETURNING at),
-    audit AS (INSERT INTO "AuditBatch" SELECT ${CHAIN_ID}, $8::int8, $9::bytea, $10::text FROM head)${parts.join("")}
+    audit AS (INSERT INTO "AuditBatch" SELECT ${CHAIN_ID}, $8::int8, $9::bytea, $10::text FROM head)${writes.join("")}
     SELECT ${NOW_MS} AS "nowMs" FROM head`;
 }
 
-const texts = new Map<string, string>();
+// The database keeps a prepared statement for as long as its connection lasts, so only shapes that recur get a name.
+const [PREPARE_AFTER_USES, MAX_PREPARED] = [3, 300];
+const shapes = new LRUCache<string, { text: string; uses: number; name?: string }>({ max: 2000 });
+let prepared = 0;
+
+function queryOf(shape: string, checksMarks: boolean, parts: Part[]): { text: string; name?: string } {
+  let known = shapes.get(shape);
+  if (!known) shapes.set(shape, (known = { text: writeSql(checksMarks, parts), uses: 0 }));
+  const isDue = ++known.uses === PREPARE_AFTER_USES && prepared < MAX_PREPARED;
+  if (isDue && !parts.some(({ write }) => write.planEachTime)) known.name = `write ${++prepared}`;
+  return known;
+}
 
 /**
  * All of a turn as one statement, which takes the chain's head first. It gives one row if the head, the clock and the
@@ -38,20 +53,21 @@ export function statementOf(turn: Turn): { query: QueryConfig; head: Head } {
   const { head, bytes, tag } = extend(turn.head, turn.now, turn.entries, turn.keys);
   values.push(head.length, head.hash, turn.now.toISOString(), turn.head.length + 1, bytes, tag);
   const written = [...turn.rows].filter(([, rows]) => rows.size > 0).sort(([a], [b]) => a.id - b.id);
-  for (const [write, byKey] of written) {
+  let shape = String(checksMarks);
+  const parts = written.map(([write, byKey]): Part => {
     const rows = [...byKey.values()] as Record<string, unknown>[];
-    for (const [column, type] of write.columns)
-      values.push(
-        encodeColumn(
-          type,
-          rows.map((row) => row[column]),
-        ),
-      );
-  }
-
-  const writes = written.map(([write]) => write);
-  const name = `write ${checksMarks} ${writes.map(({ id }) => id).join()}`;
-  let text = texts.get(name);
-  if (!text) texts.set(name, (text = writeSql(checksMarks, writes)));
-  return { query: { name: writes.some((write) => write.planEachTime) ? undefined : name, text, values }, head };
+    const firstParameter = values.length + 1;
+    shape += ` ${write.id}:`;
+    // A third of an allowed call's columns are null, and leaving them out spares both sides.
+    const given = write.columns.filter(([name, type]) => {
+      const column = rows.map((row) => row[name]);
+      const isGiven = column.some((value) => value !== null);
+      if (isGiven) values.push(encodeColumn(type, column));
+      shape += Number(isGiven);
+      return isGiven;
+    });
+    return { write, given, firstParameter };
+  });
+  const { name, text } = queryOf(shape, checksMarks, parts);
+  return { query: { name, text, values }, head };
 }

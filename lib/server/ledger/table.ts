@@ -1,10 +1,13 @@
 import { type ColumnType, wireType } from "./columns";
 
-/** One way of writing rows. `sql` gets the number of its first parameter, and writes only if `head` has a row. */
+type Column = [name: string, type: ColumnType];
+
+/** One way of writing rows. */
 export interface Write {
   id: number;
-  columns: [name: string, type: ColumnType][];
-  sql(firstParameter: number): string;
+  columns: Column[];
+  /** Writes only if `head` has a row. The columns that are not `given` are null in every row. */
+  sql(given: Column[], firstParameter: number): string;
   /** A join's plan must not be kept: one made while the table was small would scan it for ever. */
   planEachTime: boolean;
 }
@@ -21,16 +24,20 @@ export interface Table<Row, Changing extends keyof Row = never> {
 
 let writes = 0;
 
-function write(columns: Write["columns"], planEachTime: boolean, sql: (names: string, rows: string) => string): Write {
-  const names = columns.map(([name]) => `"${name}"`).join(", ");
-  const casts = columns.map(([name, type]) => `"${name}"::${type}`).join(", ");
+const namesOf = (columns: Column[]): string => columns.map(([name]) => `"${name}"`).join(", ");
+
+function write(columns: Column[], planEachTime: boolean, sql: (names: string, rows: string) => string): Write {
   return {
     id: writes++,
     columns,
     planEachTime,
-    sql(first) {
-      const arrays = columns.map(([, type], index) => `$${first + index}::${wireType(type)}`).join(", ");
-      return sql(names, `SELECT ${casts} FROM unnest(${arrays}) AS given(${names}) WHERE EXISTS (SELECT FROM head)`);
+    sql(given, first) {
+      const values = columns.map(
+        (column) => `${given.includes(column) ? `"${column[0]}"` : "NULL"}::${column[1]} AS "${column[0]}"`,
+      );
+      const arrays = given.map(([, type], index) => `$${first + index}::${wireType(type)}`);
+      const rows = `SELECT ${values.join(", ")} FROM unnest(${arrays.join(", ")}) AS given(${namesOf(given)})`;
+      return sql(namesOf(columns), `${rows} WHERE EXISTS (SELECT FROM head)`);
     },
   };
 }
@@ -42,7 +49,7 @@ export function table<Row>(name: string, columns: Record<keyof Row, ColumnType>)
     changing: Changing[] = [],
   ): Table<Row, Key | Changing> => {
     const all = Object.entries<ColumnType>(columns);
-    const changed = [key, ...changing].map((column): Write["columns"][number] => [column, columns[column]]);
+    const changed = [key, ...changing].map((column): Column => [column, columns[column]]);
     const assign = (from: string): string => changing.map((column) => `"${column}" = ${from}."${column}"`).join(", ");
     const insert = (names: string, rows: string): string => `INSERT INTO "${name}" (${names}) ${rows}`;
     return {
