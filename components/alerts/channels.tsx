@@ -45,7 +45,9 @@ function Channel({ channel }: { channel: ChannelView }): ReactNode {
       </div>
       {lastError && (
         <div className={health === "failing" ? "text-xs text-deny" : "text-xs text-muted"}>
-          Last error, <Ago time={lastError.at} />
+          <p className="text-muted">
+            Last error, <Ago time={lastError.at} />
+          </p>
           <Literal text={lastError.message} />
         </div>
       )}

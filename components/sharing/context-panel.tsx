@@ -11,7 +11,6 @@ import { FormDialog } from "@/components/ui/dialog";
 import { DialogButton } from "@/components/ui/dialog-button";
 import { CodeField, Field, type Fields } from "@/components/ui/form";
 import { Pending } from "@/components/ui/pending";
-import { Section } from "@/components/ui/section";
 import { Ago } from "@/components/ui/time";
 import type { ContextEntryView } from "@/lib/contracts/sharing";
 
@@ -110,7 +109,11 @@ export function ContextPanel({ rootTaskId }: { rootTaskId: string }): ReactNode 
     </DialogButton>
   );
   return (
-    <Section title="Shared context" aside={mayEdit && editButton("Add a key")}>
+    <div role="group" aria-label="Shared context" className="grid min-w-0 grid-cols-1 content-start gap-1.5">
+      <div className="flex items-baseline justify-between text-xs text-muted">
+        <h2 className="font-medium">Shared context</h2>
+        {mayEdit && editButton("Add a key")}
+      </div>
       <ul aria-label="Shared context" className="grid grid-cols-1 gap-2.5">
         {context.items.map((entry) => (
           <li key={`${entry.region}\n${entry.key}`} className="grid grid-cols-1 gap-1">
@@ -136,6 +139,6 @@ export function ContextPanel({ rootTaskId }: { rootTaskId: string }): ReactNode 
         ))}
       </ul>
       {context.hasMore && <Button onClick={context.loadMore}>Show more</Button>}
-    </Section>
+    </div>
   );
 }

@@ -44,6 +44,23 @@ test("reading and writing are granted apart, and only to an open task", async ()
   expect((await executor.send("GET", "/v1/context/settings/interval")).status).toBe(409);
 });
 
+test("a halted tree can neither read, write nor send, and a person can still put it right", async () => {
+  const [{ planner, executor }, person] = [await team(server), await server.person()];
+  const waiting = executor.send("GET", "/v1/messages?wait=60");
+  await person.post("/v1/halts", { scope: "task", id: planner.id });
+  const refused = [
+    await waiting,
+    await put(executor, "log/1", "ran"),
+    await executor.send("GET", "/v1/context/settings/interval"),
+    await executor.send("POST", "/v1/messages", { to: "planner", body: "help" }),
+  ];
+  for (const { status, body } of refused)
+    expect([status >= 400, body.detail]).toEqual([true, expect.stringMatching(/halt/i)]);
+  expect((await person.send("PUT", `/v1/tasks/${planner.id}/context/settings/interval`, { value: 9 })).status).toBe(
+    200,
+  );
+});
+
 test("each refused write changes nothing, is audited and raises a WARN", async () => {
   const { planner, executor } = await team(server);
   for (const path of ["log/first", "results/page", "scratch/note"]) await put(planner, path, "planner's");
