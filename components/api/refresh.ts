@@ -14,7 +14,7 @@ export async function refresh(client: QueryClient, filters: QueryFilters): Promi
 }
 
 const KEYS_OF: Record<Topic, unknown[]> = {
-  policy: ["policy", "agents", "wanted"],
+  policy: ["policy", "agents", "wanted", "overview"],
   agents: ["agents"],
   people: ["people", "me"],
   brakes: ["overview"],

@@ -3,6 +3,7 @@ import { JsonView } from "@/components/text/json-view";
 import { Section } from "@/components/ui/section";
 import type { CallView } from "@/lib/contracts/calls";
 import type { Json } from "@/lib/contracts/common";
+import { PlanSteps, stepsOf } from "./plan";
 
 export function Download({ name, value }: { name: string; value: Json }): ReactNode {
   function download(): void {
@@ -18,9 +19,13 @@ export function Download({ name, value }: { name: string; value: Json }): ReactN
 }
 
 export function Arguments({ call }: { call: CallView }): ReactNode {
+  const steps = stepsOf(call);
   return (
-    <Section title="Arguments" aside={<Download name={`arguments-${call.id}`} value={call.args} />}>
-      <JsonView value={call.args} />
+    <Section
+      title={steps ? "Planned calls" : "Arguments"}
+      aside={<Download name={`arguments-${call.id}`} value={call.args} />}
+    >
+      {steps ? <PlanSteps steps={steps} /> : <JsonView value={call.args} />}
     </Section>
   );
 }

@@ -3,6 +3,7 @@ import { Inline } from "@/components/text/literal";
 import { Badge } from "@/components/ui/badge";
 import type { CallView } from "@/lib/contracts/calls";
 import { TierBadge } from "./badges";
+import { callsIn, stepsOf } from "./plan";
 
 /** Who wants to do what. `children` stand at the end of the first line. */
 export function CallHeading({
@@ -14,18 +15,19 @@ export function CallHeading({
   grounds?: string;
   children: ReactNode;
 }): ReactNode {
+  const steps = stepsOf(call);
   return (
     <div className="grid grid-cols-1 gap-0.5">
       <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
-        <h2 className="font-mono text-base font-semibold">
-          <Inline text={call.tool} />
+        <h2 className={`text-base font-semibold ${steps ? "" : "font-mono"}`}>
+          <Inline text={steps ? `A plan of ${callsIn(steps)}` : call.tool} />
         </h2>
         <TierBadge tier={call.tier} />
-        {call.effect && <Badge>{call.effect}</Badge>}
+        {call.effect && !steps && <Badge>{call.effect}</Badge>}
         <div className="ml-auto flex items-center gap-2">{children}</div>
       </div>
       <p className="text-muted">
-        Asked by{" "}
+        {steps ? "Submitted" : "Asked"} by{" "}
         <b className="font-medium text-ink">
           <Inline text={call.agent} />
         </b>
@@ -39,8 +41,8 @@ export function CallHeading({
           </>
         )}
         {call.taskId !== call.rootTaskId && ", in a sub-task"}
-        {call.attempt !== null && call.attempt > 1 && ` · attempt ${call.attempt} at this tool`}
-        {grounds && (
+        {!steps && call.attempt !== null && call.attempt > 1 && ` · attempt ${call.attempt} at this tool`}
+        {grounds && !steps && (
           <>
             {" "}
             · held for{" "}

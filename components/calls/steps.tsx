@@ -5,9 +5,13 @@ import { summarise } from "@/components/text/summary";
 import type { CallView } from "@/lib/contracts/calls";
 import { StateBadge } from "./badges";
 import { traceOf } from "./links";
+import { outline, stepsOf } from "./plan";
 
 export function ArgumentSummary({ call }: { call: CallView }): ReactNode {
-  const summary = useMemo(() => summarise(call.args), [call.args]);
+  const summary = useMemo(() => {
+    const steps = stepsOf(call);
+    return steps ? outline(steps) : summarise(call.args);
+  }, [call]);
   return (
     <span className="block min-w-0 flex-1 truncate font-mono text-[11px] text-muted">
       <Inline text={summary} />

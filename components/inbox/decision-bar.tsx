@@ -1,5 +1,6 @@
 import { type ReactNode, useRef, useState } from "react";
 import { useMe } from "@/components/api/queries";
+import { stepsOf } from "@/components/calls/plan";
 import { Button, KeyHint } from "@/components/ui/button";
 import type { CallView, Review } from "@/lib/contracts/calls";
 import { useKeys } from "./keys";
@@ -94,7 +95,8 @@ export function DecisionBar({ call, open, selection, answer }: Props): ReactNode
           aria-disabled={!mayApprove}
           onClick={confirming ? disarm : approve}
         >
-          {confirming ? "Cancel" : "Approve"} <KeyHint>{confirming ? "esc" : "a"}</KeyHint>
+          {confirming ? "Cancel" : stepsOf(call) ? "Approve plan" : "Approve"}{" "}
+          <KeyHint>{confirming ? "esc" : "a"}</KeyHint>
         </Button>
       </div>
     </div>

@@ -28,9 +28,11 @@ interface Props {
   answer: Answer;
 }
 
-function outcome({ state, reviews }: CallView): ReactNode {
+function outcome({ state, reviews, reason }: CallView): ReactNode {
   const last = reviews.at(-1);
   if (state === "expired") return "Time ran out, so it was denied.";
+  if (reason.code === "halted") return "A halt closed it.";
+  if (reason.code === "vetoed") return "A veto closed it.";
   if (state === "cancelled") return "The agent withdrew it, or its task ended.";
   if (state === "denied") return "The policy denied it.";
   return (

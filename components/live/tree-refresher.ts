@@ -13,7 +13,9 @@ export function treeRefresher(client: QueryClient): (rootTaskIds: string[] | nul
       changed = new Set();
       const startedMs = performance.now();
       const predicate = ({ queryKey: [kind, root] }: { queryKey: readonly unknown[] }): boolean =>
-        kind === "wanted" || (kind === "tree" && (root === null || roots.has(null) || roots.has(root)));
+        (kind === "overview" && root !== "halts" && (roots.has(null) || roots.has(root))) ||
+        kind === "wanted" ||
+        (kind === "tree" && (root === null || roots.has(null) || roots.has(root)));
       // A hidden tab only marks its data stale, and fetches when it is shown.
       if (document.hidden) await client.invalidateQueries({ predicate, refetchType: "none" });
       else await refresh(client, { predicate });

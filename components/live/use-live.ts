@@ -2,6 +2,7 @@ import { useQueryClient } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { io, type Socket } from "socket.io-client";
 import { refresh, refreshTopic } from "@/components/api/refresh";
+import { overviewRefresher } from "@/components/overview/queries";
 import type { ServerEvents } from "@/lib/contracts/events";
 import { setServerTime } from "./clock";
 import { applyHolds } from "./holds";
@@ -37,6 +38,7 @@ export function useLive(): Connection {
     });
     socket.on("holds", (calls) => applyHolds(client, calls));
     socket.on("trees", treeRefresher(client));
+    socket.on("trees", overviewRefresher(client));
     socket.on("changed", (topic) => void refreshTopic(client, topic));
     socket.on("disconnect", onLost);
     socket.on("connect_error", onLost);

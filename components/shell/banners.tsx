@@ -1,8 +1,10 @@
-import { Eye, WifiOff } from "lucide-react";
+import { Eye, OctagonPause, WifiOff } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { useAgents } from "@/components/api/queries";
 import { useClock } from "@/components/live/clock";
+import { subjectOf } from "@/components/overview/halts";
+import { useHalts } from "@/components/overview/queries";
 import { Inline } from "@/components/text/literal";
 import { fullTime } from "@/components/ui/format";
 
@@ -15,6 +17,28 @@ export function ConnectionLost(): ReactNode {
       <p>
         <b className="font-semibold">Connection lost.</b> What you see may be out of date. The console keeps trying and
         will catch up; if this lasts, check the server and your network.
+      </p>
+    </div>
+  );
+}
+
+const NAMED_HALTS = 3;
+
+export function HaltBanner(): ReactNode {
+  const halts = useHalts().data ?? [];
+  if (halts.length === 0) return null;
+  const subjects = halts.slice(0, NAMED_HALTS).map(subjectOf);
+  if (halts.length > NAMED_HALTS) subjects.push(`${halts.length - NAMED_HALTS} more`);
+  const isTotal = halts.some(({ scope }) => scope === "all");
+  return (
+    <div role="alert" className={`${BANNER} bg-deny-soft text-deny`}>
+      <OctagonPause size={14} />
+      <p>
+        <b className="font-semibold">{isTotal ? "Everything is halted:" : "Halted:"}</b>{" "}
+        {isTotal ? "no agent's call runs" : <Inline text={new Intl.ListFormat("en").format(subjects)} />}.{" "}
+        <Link href="/overview" className="underline underline-offset-2">
+          See halts
+        </Link>
       </p>
     </div>
   );

@@ -7,7 +7,7 @@ import { watchedHoldsQuery } from "@/components/live/holds";
 import { useLive } from "@/components/live/use-live";
 import { Pending } from "@/components/ui/pending";
 import type { Me } from "@/lib/contracts/people";
-import { ConnectionLost, ObserveBanners } from "./banners";
+import { ConnectionLost, HaltBanner, ObserveBanners } from "./banners";
 import { Sidebar } from "./sidebar";
 
 function SignedIn({ me, children }: { me: Me; children: ReactNode }): ReactNode {
@@ -21,6 +21,7 @@ function SignedIn({ me, children }: { me: Me; children: ReactNode }): ReactNode 
       <Sidebar me={me} waiting={waiting} connection={connection} />
       <main id="content" className="flex min-h-0 min-w-0 flex-1 flex-col">
         {connection === "lost" && <ConnectionLost />}
+        <HaltBanner />
         <ObserveBanners />
         <Suspense>{children}</Suspense>
       </main>

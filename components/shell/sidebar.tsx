@@ -57,7 +57,7 @@ export function Sidebar({ me, waiting, connection }: { me: Me; waiting: number; 
       </div>
       <nav
         aria-label="Pages"
-        className="flex md:gap-0.5 max-md:order-last max-md:w-full max-md:justify-between max-md:overflow-x-auto md:flex-1 md:flex-col"
+        className="flex max-md:order-last max-md:w-full max-md:flex-wrap max-md:gap-x-1 md:min-h-0 md:flex-1 md:flex-col md:gap-0.5 md:overflow-y-auto"
       >
         {PAGES.filter(({ needs }) => roleMay(me.role, needs)).map(({ href, name, Icon }) => (
           <Link
