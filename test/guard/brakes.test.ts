@@ -7,7 +7,7 @@ const server = useServer(`
 tools:
   paced: { tier: low, maxAttempts: 6, rate: { perSecond: 10, burst: 1, per: task } }
   scarce: { tier: low, rate: { perMinute: 4, per: task } }
-  reviewed: { tier: high, rate: { perHour: 1, per: task } }
+  reviewed: { tier: high, breaker: { failures: 1, cooldown: 2s } }
   fetch: { tier: low, effect: read, failsWhen: 'result.body.contains("captcha")' }
   brief: { tier: low, breaker: { failures: 1, cooldown: 300ms } }
   note: { tier: low }
@@ -48,16 +48,25 @@ test("a turn beyond the deadline is not waited for, and an abort ends a wait", a
   expect(tool).toHaveBeenCalledOnce();
 });
 
-test("an approved call keeps its approval while it waits for a rate", async () => {
+test("an approved call keeps its approval while it waits for a breaker, whatever its own deadline", async () => {
   const reviewer = await server.person();
-  const task = await start({ onHold: (hold) => reviewer.approve(hold), maxWaitMs: 0 });
-  await task.run("reviewed", { n: 1 }, ran);
-  const second = task.run("reviewed", { n: 2 }, ran);
-  await vi.waitUntil(async () => (await callsOf(task))[1]?.state === "approved", { timeout: 10_000 });
-  await server.admin.patch("/v1/policy", {
-    edits: [{ op: "set", path: ["tools", "reviewed", "rate", "perHour"], value: 36_000 }],
+  const codes = [];
+  // Without the long poll, so that the guard itself gets the answer to wait.
+  const impatient = async (url, init) => {
+    const response = await fetch(url.replace("wait=25", "wait=0"), init);
+    codes.push((await response.clone().json()).reason?.code);
+    return response;
+  };
+  const task = await (await guardOf("worker", { fetch: impatient, maxWaitMs: 0 })).startTask();
+  const onHold = vi.fn();
+  const waiting = task.run("reviewed", { n: 1 }, ran, { onHold });
+  await task.run("reviewed", { n: 2 }, () => new Response("", { status: 500 }), {
+    onHold: (hold) => reviewer.approve(hold),
   });
-  expect(await second).toBe("ran");
+  await reviewer.approve(await vi.waitUntil(() => onHold.mock.calls[0]?.[0]));
+  expect(await waiting).toBe("ran");
+  expect(codes).toContain("circuit_open");
+  expect(onHold).toHaveBeenCalledOnce();
 });
 
 const timeout = new TypeError("fetch failed", { cause: Object.assign(new Error(""), { code: "ETIMEDOUT" }) });
