@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { logError } from "../log";
 import { repeat } from "../repeat";
@@ -18,16 +19,19 @@ const JOBS = {
 };
 type Job = keyof typeof JOBS;
 
+// Not EXISTS, for which the planner may scan a whole table in the hope of an early match.
 const WORK = `
-  SELECT id, EXISTS (SELECT FROM "Alert" WHERE level = 'CRITICAL' AND id > c.cursor) AS fold,
+  SELECT id, "digestAt" <= now AS digest,
+    (SELECT level = 'CRITICAL' FROM "Alert" WHERE (level, id) > ('CRITICAL', c.cursor) ORDER BY level, id LIMIT 1) AS fold,
     greatest("freeAt", "retryAt") <= now
-      AND EXISTS (SELECT FROM "AlertDelivery" WHERE "channelId" = c.id AND sent = false AND "tryAt" <= now) AS send,
-    "digestAt" <= now AS digest
+      AND (SELECT min("tryAt") FROM "AlertDelivery" WHERE "channelId" = c.id AND sent = false) <= now AS send
   FROM "AlertChannel" c, (SELECT haltline_now() AS now OFFSET 0) clock`;
 
 /** Starts whatever is due. Each job of each channel runs by itself, so a slow one holds up no other. */
 export function startCourier(services: Services): () => Promise<void> {
   const { pool, bus, closing } = services;
+  // Each send listens for it.
+  setMaxListeners(0, closing);
   const running = new Map<string, Promise<void>>();
   const failing = new Set<string>();
   let [wanted, looking] = [false, undefined as Promise<void> | undefined];
