@@ -64,7 +64,9 @@ function Panels({ overview: { agents, minutes, breakers, halts, tasks } }: { ove
             </Link>
           }
         >
-          <AlertList limit={6} />
+          <div className="card grid grid-cols-1">
+            <AlertList limit={6} />
+          </div>
         </Section>
       </div>
     </div>

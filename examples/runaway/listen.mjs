@@ -1,0 +1,9 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+
+/** An HTTP server on a free port of this machine. */
+export async function listen(handler) {
+  const server = createServer(handler).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  return { url: `http://127.0.0.1:${server.address().port}`, close: () => server.close().closeAllConnections() };
+}
