@@ -44,7 +44,14 @@ function projectWith(name, ...packages) {
 /** @param {string} folder @returns {void} */
 function checkDeclarations(folder) {
   const source = `import { createGuard } from "haltline-guard";
+    import { teamOf } from "haltline-guard/team";
     export async function main(): Promise<number> {
+      const task = await createGuard().startTask();
+      await teamOf(task).context.update<number>("scratch", "count", (count = 0) => count + 1);
+      task.wrap("size", async ({ text }: { text: string }) => text.length, {
+        reserve: ({ text }) => ({ tokens: text.length }),
+        usage: (tokens) => ({ tokens }),
+      });
       const double = (await createGuard().startTask()).wrap("double", ({ n }: { n: number }) => n * 2);
       // @ts-expect-error
       await double({ n: "1" });

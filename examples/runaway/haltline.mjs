@@ -11,7 +11,7 @@ const CLI = join(import.meta.dirname, "../../dist/haltline.js");
 export async function startHaltline(folder) {
   const token = randomBytes(32).toString("hex");
   const child = spawn(process.execPath, [CLI, "serve", "--port", "0", "--data", folder], {
-    env: { HALTLINE_ADMIN_TOKEN: token },
+    env: { HALTLINE_ADMIN_TOKEN: token, HALTLINE_LOG_LEVEL: "error" },
     stdio: ["ignore", "pipe", "inherit"],
   });
   const closed = once(child, "close");
