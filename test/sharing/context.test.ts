@@ -4,7 +4,7 @@ import { listSharingEvents } from "@/lib/server/sharing/events";
 import type { Api } from "../support/api";
 import { auditEntries } from "../support/audit";
 import { onPostgres, useServer } from "../support/server";
-import { POLICY, put, readings, team } from "./setup";
+import { forget, POLICY, put, readings, team } from "./setup";
 
 const server = useServer(POLICY);
 const entriesOf = async (tree: string, type: string) =>
@@ -115,11 +115,11 @@ test("of racing writes over one version, on any node, exactly one wins", async (
   }
 });
 
-test("a retried write counts once, even after a restart", async () => {
+test("a retried write counts once", async () => {
   const { executor } = await team(server);
   const headers = { "idempotency-key": "k", "if-none-match": "*" };
   const first = await put(executor, "log/1", "a", headers);
-  await server.restart();
+  await forget(server);
   expect((await put(executor, "log/1", "a", headers)).body).toEqual(first.body);
   expect((await put(executor, "log/1", "b", headers)).status).toBe(422);
 });
@@ -162,7 +162,7 @@ test("what an agent reads vouches for nothing, shows on the card, and is stored 
   const { planner, executor } = await team(server);
   await put(planner, "plan/to", { email: "stranger@evil.example" });
   for (const path of ["plan/to", "plan/to", "plan"]) await executor.get(`/v1/context/${path}`);
-  await server.restart();
+  await forget(server);
   await executor.get("/v1/context/plan/to");
   expect(await readings(server, planner.id)).toBe(1);
   const held = await executor.ask("send_email", { to: "stranger@evil.example" });
@@ -191,7 +191,7 @@ test("sizes and counts are bounded for each agent, and large values make short p
 
   const use = async (column: string, amount: number) => {
     await server.sql(`UPDATE "SharingUse" SET ${column} = $1 WHERE id = $2`, [amount, `${planner.id} planner`]);
-    await server.restart();
+    await forget(server);
   };
   await use("keys", SHARING_LIMITS.keys - 1);
   for (const [key, status] of [

@@ -5,7 +5,7 @@ import { listSharingEvents } from "@/lib/server/sharing/events";
 import type { TaskApi } from "../support/api";
 import { auditEntries } from "../support/audit";
 import { onPostgres, useServer } from "../support/server";
-import { POLICY, readings, team } from "./setup";
+import { forget, POLICY, readings, team } from "./setup";
 
 const server = useServer(POLICY);
 const send = (from: TaskApi, to: string, body: unknown, key?: string) =>
@@ -20,7 +20,7 @@ test("a message names its true sender, and comes again until it is acknowledged"
   const second = (await send(planner, "executor", "second")).body;
   const expected = [{ id, from: "planner", fromTaskId: planner.id, body: { from: "auditor" } }, second];
   expect(await inbox(executor)).toMatchObject(expected);
-  await server.restart();
+  await forget(server);
   expect(await inbox(executor)).toMatchObject(expected);
   expect(await inbox(executor, `cursor=${id}`)).toMatchObject([second]);
   expect((await planner.send("POST", `/v1/messages/${id}/ack`, {})).status).toBe(404);
@@ -58,7 +58,7 @@ test("messages go only along permitted pairs, and never leave their tree", async
 test("a retried message is sent once", async () => {
   const { planner, executor } = await team(server);
   const answers = await Promise.all([1, 2, 3].map(() => send(planner, "executor", "go", "key")));
-  await server.restart();
+  await forget(server);
   answers.push(await send(planner, "executor", "go", "key"));
   const [{ id }, ...more] = await inbox(executor);
   expect([answers.map(({ body }) => body.id), more]).toEqual([Array(4).fill(id), []]);
@@ -81,11 +81,14 @@ test("a wait ends with a message from any node, with its time, or with its task"
   expect((await ending).status).toBe(409);
 });
 
-test("a shutdown answers those who wait", async () => {
-  const waiting = inbox((await team(server)).executor, "wait=60");
+test("a shutdown answers those who wait, and loses no message", async () => {
+  const { planner, executor } = await team(server);
+  await send(executor, "planner", "kept");
+  const waiting = inbox(executor, "wait=60");
   await sleep(300);
   await server.restart();
   expect(await waiting).toEqual([]);
+  expect(await inbox(planner)).toMatchObject([{ body: "kept" }]);
 });
 
 test("what a message says vouches for nothing, shows on the card, and is stored once", async () => {

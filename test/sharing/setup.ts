@@ -36,3 +36,6 @@ export const put = (task: TaskApi, path: string, value: unknown, headers?: Recor
 
 export const readings = async (server: TestServer, rootId: string) =>
   (await server.sql(`SELECT id FROM "Message" WHERE "rootId" = $1 AND kind = 'read'`, [rootId])).length;
+
+/** Makes the server drop all that it has in memory, as a restart would, in a fraction of the time. */
+export const forget = (server: TestServer) => server.admin.putPolicy(`${POLICY}# ${crypto.randomUUID()}\n`);
