@@ -35,7 +35,7 @@ test("observe mode runs calls under a banner, and drafts a policy from them", as
 
   const task = await agents.start("planner");
   expect(await outcomeOf(task, "list_invoices", { month: 3 })).toBe("ran");
-  await visit(viewer, `/traces/${task.id}`);
+  await visit(viewer, `/traces/${task.id}?view=calls`);
   await expect(rows(viewer, "Calls")).toHaveText([/list_invoices.*would deny.*tool_unknown/]);
   await rows(viewer, "Calls").first().click();
   await inspect(viewer, "observed");

@@ -24,6 +24,18 @@ export function ReasonLine({ reason }: { reason: Reason }): ReactNode {
   );
 }
 
+export function Quote({ source }: { source: Sighting }): ReactNode {
+  return (
+    <blockquote className="overflow-hidden rounded-md border bg-page px-3 py-2 font-mono text-xs leading-5 text-muted">
+      <Literal text={source.before} />
+      <mark className="rounded-xs bg-hold-soft font-semibold text-hold outline outline-hold">
+        <Literal text={source.match} />
+      </mark>
+      <Literal text={source.after} />
+    </blockquote>
+  );
+}
+
 function Passage({ source, rootTaskId }: { source: Sighting; rootTaskId?: string }): ReactNode {
   const result = (
     <>
@@ -43,13 +55,7 @@ function Passage({ source, rootTaskId }: { source: Sighting; rootTaskId?: string
         )}
         , read by <Inline text={source.agent} />
       </figcaption>
-      <blockquote className="overflow-hidden rounded-md border bg-page px-3 py-2 font-mono text-xs leading-5 text-muted">
-        <Literal text={source.before} />
-        <mark className="rounded-xs bg-hold-soft font-semibold text-hold outline outline-hold">
-          <Literal text={source.match} />
-        </mark>
-        <Literal text={source.after} />
-      </blockquote>
+      <Quote source={source} />
     </figure>
   );
 }

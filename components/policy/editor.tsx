@@ -10,6 +10,8 @@ import {
   useLayoutEffect,
   useRef,
 } from "react";
+import { placeOfRule } from "@/components/reasons/rule-place";
+import { useUrlParam } from "@/components/ui/url";
 import type { Fault } from "@/lib/contracts/common";
 import { editorSetup } from "./editor-setup";
 
@@ -78,6 +80,16 @@ export function Editor({ ref, value, readOnly, faults, onChange }: Props): React
         ),
       );
   }, [faults]);
+
+  const rule = useUrlParam("rule");
+  useEffect(() => {
+    const editor = view.current;
+    const place = editor && rule && placeOfRule(editor.state.doc.toString(), rule);
+    if (!place) return;
+    const selection = { anchor: place.from, head: place.to };
+    editor.dispatch({ selection, effects: EditorView.scrollIntoView(place.from, { y: "center" }) });
+    editor.focus();
+  }, [rule, readOnly]);
 
   useImperativeHandle(ref, () => ({
     goTo(fault) {

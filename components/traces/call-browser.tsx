@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { ArrowLeftRight, CornerDownRight, SearchX } from "lucide-react";
-import { type ReactNode, useMemo } from "react";
+import type { ReactNode } from "react";
 import { treeKey, usePaged } from "@/components/api/queries";
 import { StateBadge, VerdictBadge } from "@/components/calls/badges";
 import { ArgumentSummary } from "@/components/calls/steps";
@@ -10,34 +10,13 @@ import { Empty } from "@/components/ui/empty";
 import { Pending } from "@/components/ui/pending";
 import { Ago } from "@/components/ui/time";
 import { setUrlParams, useUrlParam } from "@/components/ui/url";
-import { UrlFilter } from "@/components/ui/url-filter";
 import { byId, ROW, VirtualList } from "@/components/ui/virtual-list";
 import type { CallView } from "@/lib/contracts/calls";
-import { REASON_CODES, VERDICTS } from "@/lib/contracts/words";
 import { CallDetail } from "./call-detail";
-import { Timing } from "./timing";
-import { waterfall } from "./waterfall";
+import { CallFilters, clearFilters, useCallFilter } from "./call-filters";
+import { FlagBadges } from "./flags";
 
-export function CallFilters(): ReactNode {
-  return (
-    <>
-      <UrlFilter name="verdict" label="Verdict" values={VERDICTS} />
-      <UrlFilter name="reason" label="Reason" values={REASON_CODES} />
-    </>
-  );
-}
-
-function CallRow({
-  call,
-  selected,
-  showAgent,
-  children,
-}: {
-  call: CallView;
-  selected: boolean;
-  showAgent: boolean;
-  children: ReactNode;
-}): ReactNode {
+function CallRow({ call, selected, showAgent }: { call: CallView; selected: boolean; showAgent: boolean }): ReactNode {
   const reason = call.wouldBe?.reason ?? call.reason;
   return (
     <button
@@ -62,6 +41,7 @@ function CallRow({
               <Inline text={call.agent} />
             </span>
           )}
+          <FlagBadges flags={call.flags} />
           {call.wouldBe && <VerdictBadge verdict={call.wouldBe.verdict} before="would " />}
           {reason.code !== "tier" && (
             <span className="shrink-0 rounded border px-1 font-mono text-[11px] leading-4 text-muted">
@@ -71,7 +51,9 @@ function CallRow({
         </span>
         <ArgumentSummary call={call} />
       </span>
-      {children}
+      <span className="text-xs">
+        <Ago time={call.createdAt} />
+      </span>
     </button>
   );
 }
@@ -83,59 +65,46 @@ function NoCalls({ filtered }: { filtered: boolean }): ReactNode {
         Each call appears here as an agent asks for it.
       </Empty>
     );
-  const clear = <Button onClick={() => setUrlParams({ verdict: null, reason: null })}>Clear the filters</Button>;
+  const clear = <Button onClick={clearFilters}>Clear the filters</Button>;
   return (
     <Empty icon={SearchX} title="No call matches" action={clear}>
-      Try another verdict or reason.
+      Try other words, or fewer filters.
     </Empty>
   );
 }
 
 /** One task tree's calls in order or, with no task, everyone's from the newest. The chosen call opens beside them. */
 export function CallBrowser({ task }: { task: string | null }): ReactNode {
-  const [verdict, reason, selectedId] = [useUrlParam("verdict"), useUrlParam("reason"), useUrlParam("call")];
-  const paged = usePaged<CallView>(treeKey(task), "/v1/calls", {
-    task,
-    verdict,
-    reason,
-    order: task ? "oldest" : "newest",
-  });
+  const [filter, selectedId] = [useCallFilter(), useUrlParam("call")];
+  const paged = usePaged<CallView>(treeKey(task), "/v1/calls", { ...filter, task, order: task ? "oldest" : "newest" });
   const calls = paged.items;
-  const bars = useMemo(() => (task && calls ? waterfall(calls) : []), [task, calls]);
   return (
-    <div className="flex min-h-0 flex-1">
-      <div className={clsx("@container flex min-w-0 flex-1 flex-col", selectedId && "max-lg:hidden")}>
-        {!calls && <Pending query={paged} />}
-        {calls?.length === 0 && !paged.hasMore ? (
-          <NoCalls filtered={Boolean(verdict ?? reason)} />
-        ) : (
-          calls && (
-            <VirtualList
-              label="Calls"
-              items={calls}
-              keyOf={byId}
-              rowHeight={53}
-              activeKey={selectedId}
-              loadMore={paged.loadMore}
-            >
-              {(call, index) => (
-                <CallRow call={call} selected={call.id === selectedId} showAgent={!task}>
-                  {bars[index] ? (
-                    <Timing call={call} bar={bars[index]} />
-                  ) : (
-                    <span className="text-xs">
-                      <Ago time={call.createdAt} />
-                    </span>
-                  )}
-                </CallRow>
-              )}
-            </VirtualList>
-          )
+    <>
+      <CallFilters task={task} />
+      <div className="flex min-h-0 flex-1">
+        <div className={clsx("@container flex min-w-0 flex-1 flex-col", selectedId && "max-lg:hidden")}>
+          {(!calls || paged.error || (calls.length === 0 && paged.hasMore)) && <Pending query={paged} />}
+          {calls?.length === 0 && !paged.hasMore ? (
+            <NoCalls filtered={Object.keys(filter).length > 0} />
+          ) : (
+            calls && (
+              <VirtualList
+                label="Calls"
+                items={calls}
+                keyOf={byId}
+                rowHeight={53}
+                activeKey={selectedId}
+                loadMore={paged.loadMore}
+              >
+                {(call) => <CallRow call={call} selected={call.id === selectedId} showAgent={!task} />}
+              </VirtualList>
+            )
+          )}
+        </div>
+        {selectedId && (calls ?? paged.error) && (
+          <CallDetail key={selectedId} id={selectedId} listed={calls?.find(({ id }) => id === selectedId)} />
         )}
       </div>
-      {selectedId && (calls ?? paged.error) && (
-        <CallDetail key={selectedId} id={selectedId} listed={calls?.find(({ id }) => id === selectedId)} />
-      )}
-    </div>
+    </>
   );
 }

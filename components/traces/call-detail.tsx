@@ -1,4 +1,3 @@
-import { X } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { Fragment, type ReactNode } from "react";
@@ -9,17 +8,28 @@ import { CallHeading } from "@/components/calls/call-heading";
 import { Findings, ReasonLine } from "@/components/calls/findings";
 import { traceOf } from "@/components/calls/links";
 import { Reviews } from "@/components/calls/reviews";
+import { JsonView } from "@/components/text/json-view";
 import { Inline } from "@/components/text/literal";
-import { Button, buttonClass } from "@/components/ui/button";
-import { fullTime } from "@/components/ui/format";
-import { Pending } from "@/components/ui/pending";
-import { Pane } from "@/components/ui/pane";
+import { buttonClass } from "@/components/ui/button";
+import { fullTime, span } from "@/components/ui/format";
 import { Section } from "@/components/ui/section";
-import { setUrlParams } from "@/components/ui/url";
 import type { CallView } from "@/lib/contracts/calls";
+import { CloseButton, DetailPane } from "./detail-pane";
+import { FlagNotices } from "./flags";
+import { Sources, Uses } from "./lineage";
 import { ResetAttempts } from "./reset-attempts";
 import { Result } from "./result";
-import { timingWords } from "./timing";
+import { ModelOutput } from "./span-detail";
+
+function timingWords({ createdAt, startedAt, finishedAt, reviews }: CallView): string {
+  const between = (from: string, to: string): string => span(Date.parse(to) - Date.parse(from));
+  const answeredAt = startedAt ?? reviews.at(-1)?.at;
+  const parts = [
+    answeredAt && `waited ${between(createdAt, answeredAt)}`,
+    finishedAt && `ran ${between(startedAt ?? createdAt, finishedAt)}`,
+  ];
+  return parts.filter(Boolean).join(", ");
+}
 
 function Facts({ call }: { call: CallView }): ReactNode {
   const inTrace = usePathname() === traceOf(call.rootTaskId);
@@ -86,34 +96,34 @@ function Verdict({ call }: { call: CallView }): ReactNode {
 }
 
 /** `listed` is the call as the list beside it has it. A link may name a call that the list has not reached. */
-export function CallDetail({ id, listed }: { id: string; listed: CallView | undefined }): ReactNode {
-  const fetched = useCall(id, !listed);
-  const call = listed ?? fetched.data;
-  const close = (
-    <Button look="quiet" aria-label="Close the call" onClick={() => setUrlParams({ call: null })}>
-      <X size={14} />
-    </Button>
-  );
+export function CallDetail({ id, listed, turnId }: { id: string; listed?: CallView; turnId?: string }): ReactNode {
+  const isListed = listed !== undefined && !listed.flags.includes("stray");
+  const fetched = useCall(id, !isListed);
+  const call = isListed ? listed : fetched.data;
   return (
-    <Pane label="Selected call" className="flex-1 lg:border-l">
-      {call ? (
-        <div className="grid grid-cols-1 gap-5 px-4 py-3">
+    <DetailPane label="Selected call" query={fetched}>
+      {call && (
+        <>
           <CallHeading call={call}>
             <StateBadge state={call.state} />
-            {close}
+            <CloseButton label="Close the call" />
           </CallHeading>
+          <FlagNotices flags={call.flags} />
           <Verdict call={call} />
           <Reviews call={call} />
+          {call.finishedAt && <Uses id={id} rootTaskId={call.rootTaskId} />}
           <Arguments call={call} />
+          <Sources call={call} />
+          {turnId && <ModelOutput traceId={call.traceId} turnId={turnId} />}
           <Result call={call} />
+          {call.stray && (
+            <Section title="Reported without leave">
+              <JsonView value={call.stray.report} />
+            </Section>
+          )}
           <Facts call={call} />
-        </div>
-      ) : (
-        <div className="flex items-start p-3">
-          <Pending query={fetched} />
-          {close}
-        </div>
+        </>
       )}
-    </Pane>
+    </DetailPane>
   );
 }

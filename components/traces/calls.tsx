@@ -2,14 +2,12 @@
 
 import type { ReactNode } from "react";
 import { PageHeader } from "@/components/shell/page-header";
-import { CallBrowser, CallFilters } from "./call-browser";
+import { CallBrowser } from "./call-browser";
 
 export function Calls(): ReactNode {
   return (
     <>
-      <PageHeader title="Calls">
-        <CallFilters />
-      </PageHeader>
+      <PageHeader title="Calls" />
       <CallBrowser task={null} />
     </>
   );

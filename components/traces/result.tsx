@@ -20,26 +20,38 @@ export function Result({ call }: { call: CallView }): ReactNode {
     gcTime: 0,
   });
   if (call.state !== "succeeded" && call.state !== "failed") return null;
-  const { result, error, status, omittedBytes } = whole.data ?? call;
+  const { result, error, status, usage, effects, omittedBytes } = whole.data ?? call;
   const title = call.state === "failed" ? "Error" : "Result";
   const value = error ?? result ?? null;
   return (
-    <Section
-      title={status ? `${title} (status ${status})` : title}
-      aside={!omittedBytes && <Download name={`result-${call.id}`} value={value} />}
-    >
-      {omittedBytes ? (
-        <Button
-          className="justify-self-start"
-          disabled={whole.isFetching}
-          onClick={() => (asked ? void whole.refetch() : setAsked(true))}
-        >
-          {`Load the ${title.toLowerCase()} (${size(omittedBytes)})`}
-        </Button>
-      ) : (
-        <JsonView value={value} />
+    <>
+      <Section
+        title={status ? `${title} (status ${status})` : title}
+        aside={!omittedBytes && <Download name={`result-${call.id}`} value={value} />}
+      >
+        {omittedBytes ? (
+          <Button
+            className="justify-self-start"
+            disabled={whole.isFetching}
+            onClick={() => (asked ? void whole.refetch() : setAsked(true))}
+          >
+            {`Load the ${title.toLowerCase()} (${size(omittedBytes)})`}
+          </Button>
+        ) : (
+          <JsonView value={value} />
+        )}
+        <ErrorNotice error={whole.error} />
+      </Section>
+      {effects?.[0] !== undefined && (
+        <Section title="Side effects">
+          <JsonView value={effects} />
+        </Section>
       )}
-      <ErrorNotice error={whole.error} />
-    </Section>
+      {usage && (
+        <Section title="Usage">
+          <JsonView value={usage} />
+        </Section>
+      )}
+    </>
   );
 }

@@ -15,8 +15,12 @@ import { setUrlParams, useUrlParam } from "@/components/ui/url";
 import { UrlFilter } from "@/components/ui/url-filter";
 import { byId, ROW, VirtualList } from "@/components/ui/virtual-list";
 import type { TaskSummary } from "@/lib/contracts/tasks";
+import { SpanTraces } from "./span-traces";
+import { Tabs } from "./tabs";
 import { TaskOwner } from "./task-owner";
 import { VerdictCounts } from "./verdict-counts";
+
+const SOURCES = { "": "Tasks", opentelemetry: "OpenTelemetry" };
 
 function TaskRow({ task }: { task: TaskSummary }): ReactNode {
   return (
@@ -58,13 +62,14 @@ function NoTasks({ filtered }: { filtered: boolean }): ReactNode {
   );
 }
 
-export function Tasks(): ReactNode {
+function TaskList(): ReactNode {
   const agent = useUrlParam("agent");
   const agents = useAgents().data ?? [];
   const tasks = usePaged<TaskSummary>(treeKey(null), "/v1/tasks", { agent, limit: 50 });
   return (
     <>
       <PageHeader title="Traces">
+        <Tabs name="from" tabs={SOURCES} />
         <UrlFilter name="agent" label="Agent" values={agents.map(({ name }) => name)} />
       </PageHeader>
       {!tasks.items && <Pending query={tasks} />}
@@ -74,6 +79,18 @@ export function Tasks(): ReactNode {
           {(task) => <TaskRow task={task} />}
         </VirtualList>
       )}
+    </>
+  );
+}
+
+export function Tasks(): ReactNode {
+  if (useUrlParam("from") !== "opentelemetry") return <TaskList />;
+  return (
+    <>
+      <PageHeader title="Traces">
+        <Tabs name="from" tabs={SOURCES} />
+      </PageHeader>
+      <SpanTraces />
     </>
   );
 }

@@ -1,45 +1,97 @@
-import type { CallView } from "@/lib/contracts/calls";
+import type { Spent, TraceSpan } from "@/lib/contracts/traces";
 
-type Timed = Pick<CallView, "createdAt" | "finishedAt" | "quorum"> & { reviews: { at: string }[] };
+const SHORTEST_IDLE_MS = 50;
 
-/** Shares of the whole width. The call waits for a person from `asked` to `answered`, and runs until `finished`. */
-export interface Bar {
-  asked: number;
-  answered: number;
-  finished: number;
+export interface Step {
+  span: TraceSpan;
+  depth: number;
+  /** How many steps follow that lie below this one. */
+  below: number;
 }
 
-export function timesOf(call: Timed): Bar {
-  const asked = Date.parse(call.createdAt);
-  const review = call.quorum > 0 ? call.reviews.at(-1) : undefined;
-  const answered = Math.max(asked, review ? Date.parse(review.at) : asked);
-  return { asked, answered, finished: Math.max(answered, call.finishedAt ? Date.parse(call.finishedAt) : answered) };
-}
-
-/** Lays calls on one time line. A stretch in which no tool runs is shortened, or one long wait would flatten the rest. */
-export function waterfall(calls: Timed[]): Bar[] {
-  const times = calls.map(timesOf);
-  const changes = new Map<number, number>();
-  const change = (at: number, by: number): unknown => changes.set(at, (changes.get(at) ?? 0) + by);
-  for (const { asked, answered, finished } of times) {
-    change(asked, 0);
-    change(answered, 1);
-    change(finished, -1);
+/** Each span after its parent. One whose parent is missing, or is its own descendant, stands at the top. */
+export function inTreeOrder(spans: TraceSpan[]): Step[] {
+  const children = new Map<string | null, TraceSpan[]>(spans.map(({ spanId }) => [spanId, []]));
+  const tops = spans.filter((span) => !children.get(span.parentSpanId)?.push(span));
+  const steps: Step[] = [];
+  const placed = new Set<TraceSpan>();
+  // No recursion: a chain of spans can be deeper than the stack.
+  for (const top of [...tops, ...spans]) {
+    const pending = [{ span: top, depth: 0, below: 0 }];
+    for (let step = pending.pop(); step; step = pending.pop()) {
+      if (placed.size === placed.add(step.span).size) continue;
+      steps.push(step);
+      for (const span of children.get(step.span.spanId)?.toReversed() ?? [])
+        pending.push({ span, depth: step.depth + 1, below: 0 });
+    }
   }
-  const longestIdleMs = Math.max(50, ...times.map(({ answered, finished }) => (finished - answered) / 2));
+  for (let at = steps.length - 1; at >= 0; at--) {
+    const step = steps[at] as Step;
+    for (let next = steps[at + 1]; next && next.depth > step.depth; next = steps[at + 1 + step.below])
+      step.below += 1 + next.below;
+  }
+  return steps;
+}
 
-  const places = new Map<number, number>();
-  let [width, running, previous] = [0, 0, Infinity];
+export function withoutFolded(steps: Step[], folded: ReadonlySet<string>): Step[] {
+  let hiddenUpTo = -1;
+  return steps.filter(({ span, below }, at) => {
+    if (at <= hiddenUpTo) return false;
+    if (folded.has(span.spanId)) hiddenUpTo = at + below;
+    return true;
+  });
+}
+
+/** When a model or a tool was at work, as against waiting for a person or for the next step. */
+function workOf(
+  { span: { kind, startMs, endMs }, below }: Step,
+  next: Step | undefined,
+): [from: number, to: number] | undefined {
+  if (endMs === null || kind === "task" || kind === "hold") return undefined;
+  if (below === 0) return [startMs, endMs];
+  return kind === "call" && next?.span.kind === "hold" ? [Math.min(next.span.endMs ?? endMs, endMs), endMs] : undefined;
+}
+
+/** Gives each start and end its share of the width. Idle stretches are shortened, or one long wait would flatten the rest. */
+export function timeScale(steps: Step[]): (ms: number | null) => number {
+  const changes = new Map<number, number>();
+  const change = (at: number | null, by: number): unknown =>
+    at !== null && changes.set(at, (changes.get(at) ?? 0) + by);
+  let longestIdleMs = SHORTEST_IDLE_MS;
+  steps.forEach((step, at) => {
+    change(step.span.startMs, 0);
+    change(step.span.endMs, 0);
+    const [from = null, to = null] = workOf(step, steps[at + 1]) ?? [];
+    change(from, 1);
+    change(to, -1);
+    longestIdleMs = Math.max(longestIdleMs, ((to ?? 0) - (from ?? 0)) / 2);
+  });
+
+  const places = new Map<number | null, number>();
+  let [width, working, previous] = [0, 0, Infinity];
   for (const [at, by] of [...changes].sort(([a], [b]) => a - b)) {
     const passedMs = Math.max(0, at - previous);
-    width += running > 0 ? passedMs : Math.min(passedMs, longestIdleMs);
+    width += working > 0 ? passedMs : Math.min(passedMs, longestIdleMs);
     places.set(at, width);
-    [running, previous] = [running + by, at];
+    [working, previous] = [working + by, at];
   }
-  const share = (at: number): number => (places.get(at) as number) / (width || 1);
-  return times.map(({ asked, answered, finished }) => ({
-    asked: share(asked),
-    answered: share(answered),
-    finished: share(finished),
-  }));
+  // What still goes on needs some room of its own.
+  if (steps.some(({ span }) => span.endMs === null)) width += width / 20 || 1;
+  return (ms) => (places.get(ms) ?? width) / (width || 1);
+}
+
+/** An outer span often repeats the usage of those within it, and a span that of a reported turn. Each counts once. */
+export function totalSpent(steps: Step[]): Spent {
+  const total = (name: "tokens" | "cost"): number => {
+    const hasTurns = steps.some(({ span }) => span.kind === "turn" && span[name]);
+    let [sum, nextCounted] = [0, Infinity];
+    for (let at = steps.length - 1; at >= 0; at--) {
+      const { span, below } = steps[at] as Step;
+      if (!span[name] || (span.kind === "span" && (hasTurns || nextCounted <= at + below))) continue;
+      sum += span[name];
+      nextCounted = at;
+    }
+    return sum;
+  };
+  return { tokens: total("tokens"), cost: total("cost") };
 }

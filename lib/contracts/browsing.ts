@@ -6,7 +6,7 @@ import { REASON_CODES, type ReasonCode, VERDICTS } from "./words";
 export const CALL_FLAGS = ["stray", "unreported"] as const;
 export type CallFlag = (typeof CALL_FLAGS)[number];
 
-export const STOPS = ["deny", "hold"] as const;
+const STOPS = ["deny", "hold"] as const;
 
 const Moment = z
   .union(
@@ -56,7 +56,7 @@ export interface CallRecord {
   stray?: { at: Time; report: Json };
 }
 
-export const PERIODS = ["hour", "day", "week", "month", "quarter"] as const;
+const PERIODS = ["hour", "day", "week", "month", "quarter"] as const;
 export type Period = (typeof PERIODS)[number];
 
 export const ReasonsQuery = z.strictObject({ period: z.enum(PERIODS).default("day"), agent: Name.optional() });

@@ -140,13 +140,15 @@ export interface Imported {
 interface ArgumentValue {
   argument: string;
   value: string;
+  /** Where the value stands in the text that it came from. */
+  sighting: Sighting;
 }
 
 /** Where a step's values came from, and where those of its result went. Text is matched, so a rewording is not found. */
 export interface Lineage {
   /** For each value, its first place in the user's own words or else in an earlier result. */
-  sources: (ArgumentValue & { from: "user" | "result"; sighting: Sighting })[];
-  uses: (ArgumentValue & { callId: string; tool: string; agent: string })[];
+  sources: (ArgumentValue & { from: "user" | "result" })[];
+  uses: (ArgumentValue & { callId: string; tool: string; agent: string; stopped: boolean })[];
   /** False if the tree was too large to read whole, so that links may be missing. */
   complete: boolean;
 }

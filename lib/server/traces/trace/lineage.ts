@@ -20,6 +20,7 @@ interface Row extends Source {
   id: string;
   kind: "goal" | "message" | "read" | "result" | "call";
   body: Uint8Array;
+  stopped: boolean;
 }
 
 interface Wanted {
@@ -29,11 +30,12 @@ interface Wanted {
 }
 
 const between = (alias: string): string => `${alias}."rootId" = $1 AND ${alias}.id > $2 AND ${alias}.id < $3`;
-const MESSAGE = `SELECT id, kind, id AS "callId", '' AS tool, '' AS agent, text AS body, "rootId" FROM "Message" m`;
+const MESSAGE = `SELECT id, kind, id AS "callId", '' AS tool, '' AS agent, text AS body, "rootId", false AS stopped FROM "Message" m`;
 const RESULT = `
-  SELECT o.id, 'result' AS kind, o."callId", c.tool, c.agent, report AS body, o."rootId"
+  SELECT o.id, 'result' AS kind, o."callId", c.tool, c.agent, report AS body, o."rootId", false AS stopped
   FROM "Outcome" o, LATERAL (SELECT tool, agent FROM "Call" WHERE id = o."callId" LIMIT 1) c`;
-const CALL = `SELECT id, 'call' AS kind, id AS "callId", tool, agent, args AS body, "rootId" FROM "Call" c`;
+const CALL = `SELECT id, 'call' AS kind, id AS "callId", tool, agent, args AS body, "rootId",
+  state = 'denied' OR quorum IS NOT NULL AS stopped FROM "Call" c`;
 
 /** Too short to tell where it came from, or a small number, which any text may have. */
 const isTelling = (text: string): boolean =>
@@ -132,8 +134,17 @@ async function usesOf(reader: Reader, result: Row): Promise<Lineage["uses"]> {
   for await (const row of reader.rows([words, `${CALL} WHERE ${between("c")}`], result.id, AFTER_ALL)) {
     if (row.kind !== "call") reader.take(row);
     for (const { argument, value, needle } of row.kind === "call" ? reader.wanted(row) : []) {
-      if (reader.results.find(needle, reader.effort) && !reader.words.find(needle, reader.effort))
-        uses.push({ argument, value, callId: row.id, tool: row.tool, agent: row.agent });
+      const hit = reader.results.find(needle, reader.effort);
+      if (hit && !reader.words.find(needle, reader.effort))
+        uses.push({
+          argument,
+          value,
+          callId: row.id,
+          tool: row.tool,
+          agent: row.agent,
+          stopped: row.stopped,
+          sighting: sightingOf(hit),
+        });
     }
     reader.complete &&= uses.length < LIMIT.uses;
   }
