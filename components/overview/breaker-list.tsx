@@ -28,7 +28,7 @@ function Breaker({ breaker: { key, tool, host, agent, until } }: { breaker: Brea
               breaker opens again.
             </p>
           </BrakeButton>
-          <HaltButton scope="tool" target={tool} />
+          <HaltButton scope="tool" target={tool} label="Halt the tool" />
         </>
       }
     >

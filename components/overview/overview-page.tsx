@@ -44,7 +44,7 @@ function Panels({ overview: { agents, minutes, breakers, halts, tasks } }: { ove
           {tasks.length > 0 ? (
             <TaskList tasks={tasks} />
           ) : (
-            <p className={NONE}>None. Any other task can be halted from its trace.</p>
+            <p className={NONE}>None. A task without one can be halted from its trace.</p>
           )}
         </Section>
       </div>

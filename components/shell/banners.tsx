@@ -36,7 +36,7 @@ export function HaltBanner(): ReactNode {
       <p>
         <b className="font-semibold">{isTotal ? "Everything is halted:" : "Halted:"}</b>{" "}
         {isTotal ? "no agent's call runs" : <Inline text={new Intl.ListFormat("en").format(subjects)} />}.{" "}
-        <Link href="/overview" className="underline underline-offset-2">
+        <Link href="/overview" className="whitespace-nowrap underline underline-offset-2">
           See halts
         </Link>
       </p>

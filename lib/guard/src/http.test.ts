@@ -1,6 +1,7 @@
 import { execSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer, get } from "node:http";
+import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
@@ -77,11 +78,33 @@ describe("the status and Retry-After", () => {
     expect(answerIn({ result }).status).toBe(200);
     expect(recordOf({ result })).toEqual({ result: { status: 200, data: { id: 1 } } });
   });
+
+  test("of a got response are read, with its body", () => {
+    const result = Object.assign(Readable.from([]), {
+      statusCode: 200,
+      headers: {},
+      body: "Hi",
+      rawBody: Buffer.from("Hi"),
+    });
+    expect(answerIn({ result }).status).toBe(200);
+    expect(recordOf({ result })).toEqual({ result: { status: 200, body: "Hi" } });
+  });
 });
 
 test.each([
   ["fetch", () => fetch(`${url}/silent`, { signal: AbortSignal.timeout(20) }), "TimeoutError"],
   ["node:http", () => once(get(`${url}/silent`, { signal: AbortSignal.timeout(20) }), "response"), "TimeoutError"],
+  [
+    "axios with a signal",
+    () =>
+      Promise.reject(
+        errorWith({
+          code: "ERR_CANCELED",
+          config: { signal: AbortSignal.abort(new DOMException("", "TimeoutError")) },
+        }),
+      ),
+    "TimeoutError",
+  ],
   [
     "a connection",
     () => Promise.reject(new TypeError("fetch failed", { cause: errorWith({ code: "UND_ERR_CONNECT_TIMEOUT" }) })),

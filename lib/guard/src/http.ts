@@ -13,10 +13,13 @@ const NOT_A_PAGE = /^(?:audio|video|font|image(?!\/svg))\/|event-stream|octet-st
 export const isFetchResponse = (value: unknown): value is Response =>
   Object.prototype.toString.call(value) === "[object Response]";
 
-/** An error and what lies behind it. The AI SDK keeps that in `lastError`. */
+/** An error and what lies behind it. The AI SDK keeps that in `lastError`, and axios leaves it in the signal. */
 function causesOf(error: unknown): Fields[] {
   const chain: Fields[] = [];
-  for (let link = error; isObject(link) && chain.length < 8; link = link.cause ?? link.lastError) chain.push(link);
+  for (let link = error; isObject(link) && chain.length < 8;) {
+    chain.push(link);
+    link = link.cause ?? link.lastError ?? (link.config as RequestInit | undefined)?.signal?.reason;
+  }
   return chain;
 }
 

@@ -39,6 +39,9 @@ export function describe(root: unknown): Json {
       return visitObject({ status: statusOf(value), data: value.data });
     if (Array.isArray(value) || value instanceof Set || value instanceof Map)
       return Array.from<unknown, Json>(value, visit);
+    // got's response is a stream that has been read.
+    if ("rawBody" in value && "body" in value && statusOf(value))
+      return visitObject({ status: statusOf(value), body: value.body });
     if (Symbol.asyncIterator in value) return "[stream]";
     if (isFetchResponse(value)) return { status: value.status, url: value.url };
     if ("toJSON" in value && typeof value.toJSON === "function") return visit((value.toJSON as () => unknown)());
