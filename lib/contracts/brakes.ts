@@ -16,7 +16,7 @@ export const Budget = z.strictObject({
 });
 export type Budget = z.infer<typeof Budget>;
 
-/** `tokens` is the total; without it, input and output are added. Other fields are stored, and not counted. */
+/** `tokens` is the total. Without it, the providers' own fields count: total, input and output, or prompt and completion. */
 export const Usage = z.looseObject({
   tokens: Amount.nullish(),
   inputTokens: Amount.nullish(),
@@ -60,6 +60,8 @@ export const NewPlan = z.strictObject({
     ),
 });
 export type NewPlan = z.infer<typeof NewPlan>;
+
+export const PlanQuery = z.strictObject({ dryRun: z.stringbool().default(false) });
 
 /** The tool name under which a plan that needs acceptance is held, like any call. */
 export const PLAN_TOOL = "haltline.plan";

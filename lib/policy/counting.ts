@@ -7,6 +7,8 @@ export const isWait = (code: ReasonCode): boolean => code === "rate_limited" || 
 const UNCOUNTED: ReadonlySet<ReasonCode> = new Set([
   "attempt_cap",
   "hold_limit",
+  "budget",
+  "careful",
   "task_ended",
   "halted",
   "vetoed",
@@ -16,11 +18,9 @@ const UNCOUNTED: ReadonlySet<ReasonCode> = new Set([
 
 export const countsAsAttempt = (code: ReasonCode): boolean => !UNCOUNTED.has(code);
 
-/** These say nothing about the call itself, which must not stay barred once they are over. */
-const BLAMELESS: ReadonlySet<ReasonCode> = new Set(["repeating", "cancelled", "budget", "careful"]);
-
 /** Whether a denial for this reason counts toward `repeating`. A failure does too, unless a breaker answers for it. */
-export const countsAsStrike = (code: ReasonCode): boolean => countsAsAttempt(code) && !BLAMELESS.has(code);
+export const countsAsStrike = (code: ReasonCode): boolean =>
+  countsAsAttempt(code) && code !== "repeating" && code !== "cancelled";
 
 /**
  * How often each call of a tree failed or was denied, by a digest of its tool and arguments. A success, new words from

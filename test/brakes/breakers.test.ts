@@ -37,6 +37,8 @@ const alerts = (kind: string) => server.sql('SELECT level, subject FROM "Alert" 
 
 test.each([
   [DOWN],
+  [{ error: "Request timed out." }],
+  [{ error: { name: "Error", code: "UND_ERR_CONNECT_TIMEOUT", message: "fetch failed" } }],
   [{ result: "Slow down", status: 429 }],
   [{ error: { name: "TimeoutError", message: "The operation was aborted" } }],
   [{ error: "connect ETIMEDOUT 192.0.2.1:443" }],
@@ -53,16 +55,20 @@ test.each([
   });
 });
 
-test.each([[{ result: "fine" }], [{ error: "Not found", status: 404 }], [{ error: "Unknown option: timeout" }]])(
-  "%j is no outage, and ends a run of them",
-  async (report) => {
-    const site = newSite();
-    await finish(one, site, DOWN, 2);
-    await finish(one, site, report);
-    await finish(one, site, DOWN, 2);
-    expect(await codeFor(one, site)).toBe("tier");
-  },
-);
+test.each([
+  [{ result: "fine" }],
+  [{ error: "Not found", status: 404 }],
+  [{ error: "Unknown option: timeout" }],
+  [{ error: "not found: docs/request_timeout.md" }],
+  [{ error: "KeyError: DB_TIMEOUT" }],
+  [{ error: "FAIL a.test.ts: Test timed out in 5000ms" }],
+])("%j is no outage, and ends a run of them", async (report) => {
+  const site = newSite();
+  await finish(one, site, DOWN, 2);
+  await finish(one, site, report);
+  await finish(one, site, DOWN, 2);
+  expect(await codeFor(one, site)).toBe("tier");
+});
 
 test("two agents' failures open it for all", async () => {
   const [inTurn, apart] = [newSite(), newSite()];
@@ -78,7 +84,8 @@ test("two agents' failures open it for all", async () => {
 
 test("Retry-After is honoured, up to 15 minutes, across a restart", async () => {
   const [brief, endless] = [newSite(), newSite()];
-  await finish(one, brief, { ...DOWN, retryAfterMs: 120_000 }, 3);
+  await finish(one, brief, { ...DOWN, retryAfterMs: 120_000 });
+  await finish(one, brief, DOWN, 2);
   await finish(one, endless, { ...DOWN, retryAfterMs: 1e12 }, 3);
   await server.restart();
   const minutes = async (site: object) => Math.round((await one.ask("fetch", site)).retryAfterMs / 60_000);

@@ -7,8 +7,9 @@ const server = useServer(`
 tools:
   work: { tier: low }
   refund: { tier: high }
+  once: { tier: low, maxAttempts: 1 }
 agents:
-  planner: { tools: [work, refund], delegatesTo: [planner, frugal] }
+  planner: { tools: [work, refund, once], delegatesTo: [planner, frugal] }
   frugal: { tools: [work], budget: { calls: 2 } }
   daily: { tools: [work], dailyBudget: { calls: 3, duration: 1m } }
 `);
@@ -66,6 +67,22 @@ test("tokens and cost stop the next call, summed exactly", async () => {
     "budget",
   ]);
   await expect(use(await server.task("planner"), { tokens: -5 })).rejects.toThrow("400");
+});
+
+test.each([
+  { input_tokens: 60, output_tokens: 40 },
+  { prompt_tokens: 60, completion_tokens: 40 },
+  { totalTokens: 100, inputTokens: 1 },
+])("a provider's own %j counts", async (usage) => {
+  const task = await server.task("planner", { budget: { tokens: 100 } });
+  expect([await use(task, usage), await use(task, {})]).toEqual(["tier", "budget"]);
+});
+
+test("a refusal for the budget uses up no attempt", async () => {
+  const task = await server.task("planner", { budget: { calls: 0 } });
+  expect(tally(await times(4, () => task.ask("once")))).toEqual({ budget: 4 });
+  await server.admin.post(`/v1/tasks/${task.id}/budget`, { calls: 1 });
+  expect((await task.ask("once")).verdict).toBe("allow");
 });
 
 test("an estimate is reserved at once, and gives way to what was used", async () => {

@@ -22,7 +22,7 @@ afterAll(() => (onPostgres ? node.stop() : undefined));
 
 test.each([
   ["all", ["root", "sub", "other", "watched"]],
-  ["agent", ["sub", "other"]],
+  ["agent", ["root", "sub"]],
   ["task", ["root", "sub"]],
   ["tool", ["root", "sub", "other", "watched"]],
 ])("a halt of the scope %s binds the next call of %j on every node, until it is lifted", async (scope, stopped) => {
@@ -40,7 +40,7 @@ test.each([
     return Object.keys(tasks).filter((_, index) => codes[index] === "halted");
   };
   expect(await halted()).toEqual([]);
-  const { id } = await reviewer.post("/v1/halts", { scope, id: { agent: "two", task: root.id, tool: "read" }[scope] });
+  const { id } = await reviewer.post("/v1/halts", { scope, id: { agent: "one", task: root.id, tool: "read" }[scope] });
   for (let n = 0; n < 4; n++) expect(await halted()).toEqual(stopped);
   await server.admin.delete(`/v1/halts/${id}`);
   expect(await halted()).toEqual([]);

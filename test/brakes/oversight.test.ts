@@ -11,11 +11,11 @@ tools:
   refund: { tier: high }
 agents:
   free: { tools: &all [read, write, paced, refund], delegatesTo: [byAgent, checker, lone, first, second, audited] }
-  planner: { tools: [], delegatesTo: [free], plan: { acceptedBy: [person] } }
+  planner: { tools: [], delegatesTo: [free, byAgent, checker, lone], plan: { acceptedBy: [person] } }
   byAgent: { tools: *all, plan: { acceptedBy: [checker] } }
   checker: { tools: [] }
   audited: { tools: *all, audit: true, careful: { tools: [read] } }
-  thorough: { tools: *all, audit: { completion: 1 } }
+  thorough: { tools: *all, audit: { completion: 1, successRate: 0.5 } }
   lone: { tools: [read], auditor: true }
   first: { auditor: { confirm: true } }
   second: { auditor: { confirm: true } }
@@ -72,6 +72,23 @@ describe("a plan", () => {
     expect((await submit(worker, { tool: "write", args: { id: 3 } })).verdict).toBe("hold");
   });
 
+  test("below an agent that needs a person cannot be accepted by an agent, and binds no auditor", async () => {
+    const root = await server.task("planner");
+    const [worker, checker] = [await server.subTask(root, "byAgent"), await server.subTask(root, "checker")];
+    const { id, argsHash } = await submit(worker, { tool: "read" });
+    await expect(checker.post(`/v1/plans/${id}`, { decision: "approve", argsHash })).rejects.toThrow("404");
+    expect((await server.admin.get("/v1/approvals")).items).toContainEqual(expect.objectContaining({ id }));
+    expect((await (await server.subTask(root, "lone")).ask("read")).verdict).toBe("allow");
+  });
+
+  test("in a dry run is only forecast", async () => {
+    const task = await server.task("free");
+    expect((await task.post("/v1/plans?dryRun=true", { calls: [{ tool: "refund" }] })).steps).toMatchObject([
+      is("hold", "tier"),
+    ]);
+    expect((await reportOf(task)).plans).toEqual([]);
+  });
+
   test("that an agent must accept is seen by that agent alone, and only in its tree", async () => {
     const root = await server.task("free");
     await submit(root, { tool: "read" });
@@ -118,6 +135,13 @@ describe("the auditor on numbers", () => {
     await server.admin.post("/v1/agents/audited/restore");
   });
 
+  test("at the end, calls that never reported have not succeeded", async () => {
+    const task = await server.task("thorough");
+    await times(10, (n) => task.ask("read", { n }));
+    await task.post(`/v1/tasks/${task.id}/end`);
+    expect((await reportOf(task)).veto.reason).toContain("0 of 10");
+  });
+
   test("stops the whole tree, closes its holds, lists what to undo, and makes the agent careful", async () => {
     const root = await server.task("free");
     const worker = await server.subTask(root, "audited");
@@ -138,7 +162,10 @@ describe("the auditor on numbers", () => {
 
   test.each([
     [[OK, OK], null],
-    [[OK, FAILED], expect.objectContaining({ reason: expect.stringContaining("1 of 2 planned") })],
+    ...[FAILED, MISSING, { result: { isError: true } }].map((report): [object[], unknown] => [
+      [OK, report],
+      expect.objectContaining({ reason: expect.stringContaining("1 of 2 planned") }),
+    ]),
   ])("at the end, a step that ran is complete only if it succeeded", async (reports, veto) => {
     const task = await server.task("thorough");
     await submit(task, { tool: "read", count: 2 });

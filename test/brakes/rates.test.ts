@@ -58,10 +58,20 @@ describe("a split bucket", () => {
     const task = await server.task("one");
     const verdict = async (args: object) => (await task.ask("byHost", args)).verdict;
     expect(await verdict({ url: "https://a.test/1" })).toBe("allow");
-    for (const url of ["HTTP://A.test./2", "https://u@a.test:443/", "https://a.test/a b", "https:a.test"]) {
+    for (const url of [
+      "HTTP://A.test./2",
+      "https://u@a.test:443/",
+      "https://a.test/a b",
+      "https:a.test",
+      "a.test/3",
+      "https://www.a.test:80/",
+    ]) {
       expect(await verdict({ url }), url).toBe("deny");
     }
     expect(await verdict({ decoy: "https://b.test/", url: ["https://a.test/3"] })).toBe("deny");
+    expect(await verdict({ request: { baseUrl: "https://a.test" } })).toBe("deny");
+    expect(await verdict({ page: "https://a.test" })).toBe("deny");
+    expect(await verdict({ text: "https://a.test is down" })).toBe("allow");
     expect(await verdict({ url: "https://b.test/" })).toBe("allow");
   });
 });
@@ -79,3 +89,12 @@ test("a held call is charged at its claim, where a wait keeps the approval", asy
   const paced = await approved("paced");
   expect(tally(await Promise.all(paced.map(({ id }) => task.claim(id, { wait: 30 }))))).toEqual({ allow: 2 });
 });
+
+test("a claim that waits for its turn wakes when the rate is raised", async () => {
+  const [task, reviewer] = [await server.task("one"), await server.person()];
+  const call = await reviewer.approve(await task.ask("reviewed"));
+  expect(await task.claim(call.id)).toMatchObject(is("hold", "rate_limited"));
+  const waiting = task.claim(call.id, { wait: 60 });
+  await server.admin.patch("/v1/policy", { edits: [{ op: "remove", path: ["tools", "reviewed", "rate"] }] });
+  expect((await waiting).verdict).toBe("allow");
+}, 30_000);

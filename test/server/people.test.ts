@@ -5,7 +5,9 @@ import { auditEntries } from "../support/audit";
 import { useServer } from "../support/server";
 import { times } from "../support/tally";
 
-const server = useServer("tools: { refund: { tier: high } }\nagents: { clerk: { tools: [refund] } }");
+const server = useServer(
+  "tools: { refund: { tier: high }, wire: { tier: critical } }\nagents: { clerk: { tools: [refund, wire] } }",
+);
 const tokenOf = (link: string) => new URL(link).hash.slice(1);
 const signIn = async (email: string, password = PASSWORD) =>
   server.as().send("POST", "/v1/tokens", { email, password });
@@ -68,6 +70,17 @@ test("a new role and a removal bind the next request, and a review keeps its aut
   expect((await signIn(person.email)).status).toBe(401);
   expect((await server.admin.get(`/v1/calls/${denied.id}`)).reviews).toMatchObject([{ email: person.email }]);
   await server.admin.post("/v1/users", { email: person.email, role: "viewer", password: PASSWORD });
+});
+
+test("a removed reviewer's approval no longer counts for a call that has not run", async () => {
+  const [removed, staying, task] = [await server.person(), await server.person(), await server.task("clerk")];
+  const [single, critical] = [await task.ask("refund"), await task.ask("wire")];
+  for (const call of [single, critical]) await removed.approve(call);
+  await server.admin.delete(`/v1/users/${removed.id}`);
+  expect(await staying.approve(critical)).toMatchObject({ state: "held", approvedBy: [staying.id] });
+  expect((await task.claim(single.id)).verdict).toBe("hold");
+  await staying.approve(single);
+  expect((await task.claim(single.id)).verdict).toBe("allow");
 });
 
 test("every kind of change is in the audit log, which holds no body, address or credential", async () => {

@@ -1,6 +1,6 @@
 import type { Policy } from "../compile";
 import { planGauge, progressOf } from "./plans";
-import { type Gauge, type Situation, treeGauge } from "./types";
+import { type Gauge, type Gauges, type Situation, treeGauge } from "./types";
 
 export interface Thresholds {
   successRate: number;
@@ -10,6 +10,7 @@ export interface Thresholds {
 }
 
 interface Figures {
+  started: number;
   finished: number;
   failed: number;
   abnormal: number;
@@ -38,28 +39,63 @@ function judgeFigures(
   return undefined;
 }
 
-/** Counts a result for each audited agent at or above the task. */
+function shortfallOf(agent: string, figures: Figures, thresholds: Thresholds): Shortfall | undefined {
+  const reason = judgeFigures(figures, thresholds);
+  return reason ? { rule: `agents.${agent}.audit`, reason } : undefined;
+}
+
+/** Changes the figures of each audited agent at or above the task, and judges them. An auditor's own reads stay out. */
+function recount(
+  policy: Policy,
+  { line, rootId, gauges, agent: own }: Situation,
+  count: (last: Figures) => Figures,
+): Shortfall | undefined {
+  let shortfall: Shortfall | undefined;
+  for (const [index, { agent }] of line.entries()) {
+    const thresholds = policy.agents.get(agent)?.brakes.audit;
+    if (!thresholds || policy.agents.get(own)?.brakes.auditor || line.findIndex((link) => link.agent === agent) < index)
+      continue;
+    const figures = count(
+      gauges.get(figuresGauge(rootId, agent)) ?? { started: 0, finished: 0, failed: 0, abnormal: 0 },
+    );
+    gauges.set(figuresGauge(rootId, agent), figures);
+    shortfall ??= shortfallOf(agent, figures, thresholds);
+  }
+  return shortfall;
+}
+
+export function auditStart(policy: Policy, situation: Situation): void {
+  recount(policy, situation, (last) => ({ ...last, started: last.started + 1 }));
+}
+
 export function auditResult(
   policy: Policy,
-  { line, rootId, gauges }: Situation,
+  situation: Situation,
   failed: boolean,
   status: number,
 ): Shortfall | undefined {
-  let shortfall: Shortfall | undefined;
-  for (const agent of new Set(line.map((link) => link.agent))) {
-    const thresholds = policy.agents.get(agent)?.brakes.audit;
-    if (!thresholds) continue;
-    const last = gauges.get(figuresGauge(rootId, agent)) ?? { finished: 0, failed: 0, abnormal: 0 };
-    const figures = {
-      finished: last.finished + 1,
-      failed: last.failed + Number(failed),
-      abnormal: last.abnormal + Number(status >= ABNORMAL_FROM_STATUS),
-    };
-    gauges.set(figuresGauge(rootId, agent), figures);
-    const reason = judgeFigures(figures, thresholds);
-    shortfall ??= reason ? { rule: `agents.${agent}.audit`, reason } : undefined;
+  return recount(policy, situation, (last) => ({
+    ...last,
+    finished: last.finished + 1,
+    failed: last.failed + Number(failed),
+    abnormal: last.abnormal + Number(status >= ABNORMAL_FROM_STATUS),
+  }));
+}
+
+/** For a tree that ends. A call that never reported has not succeeded. */
+export function auditSilence(policy: Policy, gauges: Gauges, rootId: string): Shortfall | undefined {
+  for (const [agent, { brakes }] of policy.agents) {
+    const figures = brakes.audit && gauges.get(figuresGauge(rootId, agent));
+    if (!brakes.audit || !figures || figures.started <= figures.finished) continue;
+    const { started, finished, failed } = figures;
+    const shortfall = shortfallOf(
+      agent,
+      { ...figures, finished: started, failed: failed + started - finished },
+      brakes.audit,
+    );
+    if (shortfall) return shortfall;
   }
-  return shortfall;
+  return undefined;
 }
 
 /** For a task that ends, with all above it. A step is complete when its call succeeded, not when it ran. */

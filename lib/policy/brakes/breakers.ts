@@ -10,6 +10,8 @@ export interface Circuit {
   agent: string | null;
   failures: number;
   untilMs?: number;
+  /** While it is closed, the latest time that a Retry-After has asked for. */
+  askedUntilMs?: number;
   trial?: { callId: string; atMs: number };
 }
 
@@ -88,7 +90,13 @@ function afterOutage(
   result: Result,
   trips: Trip[],
 ): Breaker {
-  const askedUntilMs = nowMs + Math.min(result.retryAfterMs, MAX_RETRY_AFTER_MS);
+  const askedEarlier = breaker.circuits.filter(
+    (circuit) => circuit.agent === agent || breaker.streak.includes(circuit.agent ?? ""),
+  );
+  const askedUntilMs = Math.max(
+    nowMs + Math.min(result.retryAfterMs, MAX_RETRY_AFTER_MS),
+    ...askedEarlier.map((circuit) => circuit.askedUntilMs ?? 0),
+  );
   const open = (owner: string | null): Circuit => {
     const untilMs = Math.max(nowMs + settings.cooldownMs, askedUntilMs);
     trips.push({ agent: owner, untilMs });
@@ -108,7 +116,7 @@ function afterOutage(
 
   const others = breaker.circuits.filter((circuit) => circuit.agent !== agent);
   const failures = (breaker.circuits.find((circuit) => circuit.agent === agent)?.failures ?? 0) + 1;
-  const own = failures >= settings.failures ? open(agent) : { agent, failures };
+  const own: Circuit = failures >= settings.failures ? open(agent) : { agent, failures, askedUntilMs };
   const streak = [...breaker.streak, agent].slice(-settings.failures);
   const isShared = streak.length === settings.failures && streak.some((each) => each !== agent);
   const isSecond = own.untilMs && others.some(({ untilMs = 0 }) => untilMs + settings.cooldownMs > nowMs);

@@ -139,11 +139,20 @@ export function meter(
   gauges.set(each.key, { ...now, since: last.since });
 }
 
+/** The sum of those of the named fields that are numbers, in camel case or, as providers write them, snake case. */
+function countOf(usage: Usage, ...names: string[]): number | undefined {
+  const counts = names
+    .map((name) => usage[`${name}Tokens`] ?? usage[`${name}_tokens`])
+    .filter((count) => typeof count === "number");
+  return counts.length > 0 ? counts.reduce((sum, count) => sum + Math.min(Math.max(count, 0), 1e15), 0) : undefined;
+}
+
 /** A measure that was not reported is left out, so that its estimate stands. */
-export function spentIn({ tokens, inputTokens, outputTokens, cost }: Usage): Pick<Allowance, "tokens" | "cost"> {
-  const hasParts = inputTokens != null || outputTokens != null;
-  return {
-    tokens: tokens ?? (hasParts ? (inputTokens ?? 0) + (outputTokens ?? 0) : undefined),
-    cost: cost ?? undefined,
-  };
+export function spentIn(usage: Usage): Pick<Allowance, "tokens" | "cost"> {
+  const tokens =
+    usage.tokens ??
+    countOf(usage, "total") ??
+    countOf(usage, "input", "output") ??
+    countOf(usage, "prompt", "completion");
+  return { tokens, cost: usage.cost ?? undefined };
 }

@@ -1,19 +1,24 @@
 import type { Report } from "@/lib/contracts/calls";
 import { isJsonObject, type Json } from "@/lib/contracts/common";
 import type { Policy, Tool } from "../compile";
-import { auditResult, type Shortfall } from "./audit";
+import { ABNORMAL_FROM_STATUS, auditResult, type Shortfall } from "./audit";
 import { breakerGauge, settleBreaker, type Trip } from "./breakers";
 import { dayOf, meter, metersOf, spentIn } from "./budgets";
 import { destinations } from "./hosts";
 import { countStep } from "./plans";
 import type { Situation, Ticket } from "./types";
 
-const TIMEOUT =
-  /\btimed[ -]?out\b|TimeoutError|\btimeout(?: of \d+ ?ms)? (?:exceeded|expired)|^timeout\b|E(?:SOCKET)?TIMEDOUT|_TIMEOUT\b/i;
+const TIMEOUT_NAME = /^\w*Timeout\w*$|^E(?:SOCKET)?TIMEDOUT$|^(?:UND_)?ERR_\w+_TIMEOUT$/;
+/** Only as a message starts: further in, it is a tool quoting something else, such as a test that timed out. */
+const TIMEOUT_WORDS =
+  /^(?:[\w.]+:? ){0,4}(?:timed[ -]?out\b|\w*TimeoutError\b|ETIMEDOUT\b|timeout(?: of \d+ ?ms)? exceeded)|^(?:\w+ )?timeout\.?$|^timeout\b/i;
 
 function isTimeout(error: Json | undefined): boolean {
-  const parts = isJsonObject(error) ? [error.name, error.code, error.message] : [error];
-  return parts.some((part) => typeof part === "string" && TIMEOUT.test(part.slice(0, 500)));
+  const { name, code, message } = isJsonObject(error) ? error : { name: null, code: null, message: error };
+  if ([name, code].some((part) => typeof part === "string" && TIMEOUT_NAME.test(part.slice(0, 100)))) return true;
+  return (
+    typeof message === "string" && !/\btest\b/i.test(message.slice(0, 60)) && TIMEOUT_WORDS.test(message.slice(0, 200))
+  );
 }
 
 /** An outage is the service's failure: a 429, a 5xx or a timeout. An ordinary error, such as "not found", is not. */
@@ -23,7 +28,9 @@ export function classify(
 ): { failed: boolean; isOutage: boolean } {
   const byStatus = status == null ? isTimeout(error) : status === 408 || status === 429 || status >= 500;
   const isOutage = byStatus || (error == null && (tool?.brakes.failsWhen?.(result, status ?? null) ?? false));
-  return { failed: isOutage || error != null, isOutage };
+  // `isError` is how MCP tools fail.
+  const isRefusal = (status ?? 0) >= ABNORMAL_FROM_STATUS || (isJsonObject(result) && result.isError === true);
+  return { failed: isOutage || isRefusal || error != null, isOutage };
 }
 
 interface Finished extends ReturnType<typeof classify> {

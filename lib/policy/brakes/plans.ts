@@ -26,13 +26,21 @@ export const planGauge = (taskId: string): Gauge<Plan> => `plan\n${taskId}`;
 
 const printsOf = (args: JsonObject, { fingerprint }: Situation): string[] => Object.entries(args).map(fingerprint);
 
-/** The nearest agent, from the task upwards, whose work needs an accepted plan. */
+/** Whose acceptance the task's work needs. It must satisfy every agent above it too, which a person always does. */
 export function planRequirement(
   policy: Policy,
-  { line }: Situation,
+  { line, agent }: Situation,
 ): { agent: string; acceptedBy: string[] } | undefined {
-  const agent = line.findLast((link) => policy.agents.get(link.agent)?.brakes.planAcceptedBy)?.agent;
-  return agent === undefined ? undefined : { agent, acceptedBy: policy.agents.get(agent)?.brakes.planAcceptedBy ?? [] };
+  let required: { agent: string; acceptedBy: string[] } | undefined;
+  // An auditor only reads, and must not depend on the plan that it audits.
+  if (policy.agents.get(agent)?.brakes.auditor) return undefined;
+  for (const link of line) {
+    const listed = policy.agents.get(link.agent)?.brakes.planAcceptedBy;
+    if (!listed) continue;
+    const common = listed.filter((name) => required?.acceptedBy.includes(name) ?? true);
+    required = { agent: link.agent, acceptedBy: common.length > 0 ? common : [PERSON] };
+  }
+  return required;
 }
 
 /** It covers the task and those below it, and replaces the task's earlier plan. */
@@ -55,7 +63,7 @@ export function adoptPlan(situation: Situation, id: string, { calls }: NewPlan, 
 export function stepFor(policy: Policy, situation: Situation, call: Call): Ticket["step"] {
   const { gauges, rootId, line } = situation;
   const planners = gauges.get(treeGauge(rootId))?.planners;
-  if (!planners) return undefined;
+  if (!planners || policy.agents.get(situation.agent)?.brakes.auditor) return undefined;
   const required = planRequirement(policy, situation)?.acceptedBy;
   const prints = new Set(printsOf(call.args, situation));
   for (const { id: taskId } of line.toReversed()) {

@@ -1,5 +1,6 @@
 import type { Policy, Tool } from "../compile";
 import type { Call, Objection } from "../types";
+import { auditStart } from "./audit";
 import { breakerGauge, checkBreaker, startTrial } from "./breakers";
 import { checkBudget, meter, metersOf } from "./budgets";
 import { carefulNow } from "./careful";
@@ -51,6 +52,7 @@ export function startCall(policy: Policy, situation: Situation, call: Call, call
   if (tool?.brakes.breaker)
     for (const host of destinations(hosts)) startTrial(breakerGauge(call.tool, host), callId, situation);
   chargeBudgets(policy, situation);
+  auditStart(policy, situation);
   const step = stepFor(policy, situation, call);
   if (step) countStep(situation, step, "started");
   const { reserve } = situation;

@@ -5,11 +5,12 @@ function stopped(code: "halted" | "vetoed", rule: string, message: string): Obje
   return { verdict: "deny", code, rule, message, agentMessage: `${message} Stop, and tell the user.` };
 }
 
-function halted({ halts, agent, line }: Situation, tool: string | undefined): Objection | undefined {
+function halted({ halts, line }: Situation, tool: string | undefined): Objection | undefined {
   if (halts.size === 0) return undefined;
   if (halts.has(haltKey("all", ""))) return stopped("halted", "halts.all", "A person has halted all agents.");
-  if (halts.has(haltKey("agent", agent)))
-    return stopped("halted", "halts.agent", `A person has halted the agent ${agent}.`);
+  // What a halted agent has delegated is its work too.
+  const agent = line.find((link) => halts.has(haltKey("agent", link.agent)))?.agent;
+  if (agent) return stopped("halted", "halts.agent", `A person has halted the agent ${agent}.`);
   if (tool && halts.has(haltKey("tool", tool)))
     return stopped("halted", "halts.tool", `A person has halted the tool ${tool}.`);
   if (line.some(({ id }) => halts.has(haltKey("task", id))))

@@ -8,6 +8,7 @@ import type { Review as ReviewRow } from "../database/generated/client";
 import { ApiError, notFound } from "../http/problem";
 import { table } from "../ledger/table";
 import type { Turn } from "../ledger/turn";
+import { votesOn } from "./votes";
 
 const REVIEWS = table<ReviewRow>("Review", {
   id: "uuid",
@@ -32,9 +33,9 @@ function changeFor(turn: Turn, call: KnownCall, personId: string, { decision, no
       `A reviewer denied this call. Do not try it again unchanged.${said}`,
     );
   }
-  if (call.approvedBy?.includes(personId))
-    throw new ApiError(409, "You have approved this call. It needs another person too.");
-  const approvedBy = [...(call.approvedBy ?? []), personId];
+  const votes = votesOn(turn, call);
+  if (votes.includes(personId)) throw new ApiError(409, "You have approved this call. It needs another person too.");
+  const approvedBy = [...votes, personId];
   if (approvedBy.length < (call.quorum as number)) return { approvedBy };
   // The agent gets a full term to claim it, or an approval in the last moment would be lost.
   return {

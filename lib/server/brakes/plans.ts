@@ -64,6 +64,7 @@ export function submitPlan(
   evidence: EvidenceCache,
   caller: TaskCaller,
   plan: NewPlan,
+  dryRun: boolean,
 ): Promise<PlanForecast> {
   const call = { tool: PLAN_TOOL, args: plan };
   const asking = { call, args: bodies.pack(plan, FROM_OUTSIDE), argsHash: hashOf(keys, call) };
@@ -81,6 +82,14 @@ export function submitPlan(
       plan,
     );
     const required = planRequirement(policy, situationOf(turn, task));
+    if (dryRun) {
+      const message = `This plan was not submitted. It would need ${required ? "" : "no "}acceptance.`;
+      return {
+        ...outlook,
+        verdict: required ? "hold" : "allow",
+        reason: { code: required ? "unplanned" : "rule", message },
+      };
+    }
     if (required) return { ...outlook, ...askFor(turn, task, asking, () => heldForAcceptance(required, outlook)) };
     adopt(turn, task, turn.newId(), plan, asking.argsHash, null);
     return {

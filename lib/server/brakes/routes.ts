@@ -1,4 +1,4 @@
-import { Budget, CloseBreaker, NewHalt, NewPlan, Veto } from "@/lib/contracts/brakes";
+import { Budget, CloseBreaker, NewHalt, NewPlan, PlanQuery, Veto } from "@/lib/contracts/brakes";
 import { Review } from "@/lib/contracts/calls";
 import { PageQuery } from "@/lib/contracts/common";
 import { pageOfCalls } from "../calls/queries";
@@ -42,8 +42,9 @@ export const brakeRoutes: Feature = (services) => {
       ledger.run((turn) => restoreAgent(turn, caller.actor, (request.params as { name: string }).name)),
   );
 
-  route({ method: "POST", url: "/v1/plans", needs: "task token", body: NewPlan }, ({ caller, body }) =>
-    submitPlan(services, evidence, caller, body),
+  route(
+    { method: "POST", url: "/v1/plans", needs: "task token", body: NewPlan, query: PlanQuery },
+    ({ caller, body, query }) => submitPlan(services, evidence, caller, body, query.dryRun),
   );
   route({ method: "GET", url: "/v1/plans", needs: "task token" }, ({ caller }) =>
     ledger.run((turn) => wholePage(pendingPlans(turn, caller))),

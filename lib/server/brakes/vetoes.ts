@@ -1,5 +1,5 @@
 import type { VetoAnswer } from "@/lib/contracts/brakes";
-import { auditCompletion, type Shortfall } from "@/lib/policy/brakes/audit";
+import { auditCompletion, auditSilence, type Shortfall } from "@/lib/policy/brakes/audit";
 import { treeGauge } from "@/lib/policy/brakes/types";
 import { raise } from "../alerts/raise";
 import { settleTree } from "../calls/holds";
@@ -81,6 +81,8 @@ export function auditEnding(turn: Turn, task: KnownTask): void {
     const shortfall = isEnding && auditCompletion(policyOf(turn).policy, situationOf(turn, planner));
     if (shortfall) veto(turn, planner, shortfall);
   }
+  const silence = task.id === task.rootId && auditSilence(policyOf(turn).policy, new TurnGauges(turn), task.id);
+  if (silence) veto(turn, task, silence);
 }
 
 /** An auditor may still look once its tree is halted or vetoed. */

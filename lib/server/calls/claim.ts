@@ -5,6 +5,7 @@ import { checkWaits } from "@/lib/policy/brakes/start";
 import type { Tool } from "@/lib/policy/compile";
 import { isWait } from "@/lib/policy/counting";
 import { decide } from "@/lib/policy/decide";
+import { votesOn } from "../approvals/votes";
 import type { TaskCaller } from "../http/credentials";
 import { notFound } from "../http/problem";
 import type { Turn } from "../ledger/turn";
@@ -75,7 +76,7 @@ function judgeAgain(
     const isNewGround = ruling.objections.some(
       (objection) => !reviewed.findings.some((finding) => sameGround(finding, objection)),
     );
-    const votes = call.approvedBy ?? [];
+    const votes = votesOn(turn, call);
     if (isNewGround || ruling.quorum > votes.length) {
       const review = {
         quorum: ruling.quorum,

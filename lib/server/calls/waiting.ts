@@ -6,9 +6,13 @@ import type { Services } from "../services";
 export class Waiters {
   private readonly byCall = new Map<string, Set<() => void>>();
 
+  /** Approved calls that wait for a rate or a breaker. */
+  private readonly braked = new Set<string>();
+
   constructor(private readonly services: Services) {
     const wakeAll = (): void => this.wake(this.byCall.keys());
     services.bus.on("holds", (ids) => this.wake(ids)).on("missed", wakeAll);
+    services.bus.on("changed", () => this.wake(this.braked));
     services.closing.addEventListener("abort", wakeAll);
   }
 
@@ -32,6 +36,7 @@ export class Waiters {
         const decision = await look();
         const leftMs = giveUpAt - performance.now();
         if (decision.verdict !== "hold" || leftMs <= 0 || closing.aborted) return decision;
+        if (decision.retryAfterMs) this.braked.add(id);
         const timer = setTimeout(
           wake,
           Math.min(leftMs, decision.retryAfterMs ?? leftMs, Date.parse(decision.expiresAt as string) - ledger.nowMs()) +
@@ -44,7 +49,7 @@ export class Waiters {
       }
     } finally {
       waiters.delete(wake);
-      if (waiters.size === 0) this.byCall.delete(id);
+      if (waiters.size === 0) for (const ids of [this.byCall, this.braked]) ids.delete(id);
     }
   }
 
