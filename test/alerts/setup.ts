@@ -4,7 +4,7 @@ import type { ChannelView } from "@/lib/contracts/alerts";
 import { type Incident, raise } from "@/lib/server/alerts/raise";
 import { useServer } from "../support/server";
 
-export const POLICY = "tools: { fetch: { tier: low } }\nagents: { clerk: { tools: [fetch] } }";
+const POLICY = "tools: { fetch: { tier: low } }\nagents: { clerk: { tools: [fetch] } }";
 export const SOON = { timeout: 20_000, interval: 20 };
 
 /** A server whose channels are removed after each test, and whose clock the stand-ins can follow. */

@@ -7,7 +7,7 @@ import type { Services } from "../services";
 import { newDelivery } from "./fold";
 import { withChannel } from "./lock";
 
-const SLICE = 2000;
+const SLICE = 1000;
 const GROUPS = 50;
 /** Every time zone is a whole number of these from UTC. */
 const QUARTER_HOUR_MS = 15 * 60_000;
