@@ -83,7 +83,7 @@ export async function writeDigest(services: Services, id: string): Promise<void>
     await prisma.alertChannel.updateMany({ where: { id }, data: { digestFrom: until, digestAt } });
     if (Object.values(tallies).every(({ total }) => total === 0)) return;
     const digest: Digest = { from: new Date(timeOfId(from)).toISOString(), until: now.toISOString(), ...tallies };
-    const fields = { channelId: id, type: "digest", fold: "", kind: "", firstId: from, latestId: until, count: 1 };
+    const fields = { channelId: id, type: "digest", fold: "", firstId: from, latestId: until, count: 1 };
     await prisma.alertDelivery.createMany({ data: newDelivery({ ...fields, digest: digest as never, dueAt: now }) });
   });
 }

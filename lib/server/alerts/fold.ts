@@ -29,10 +29,10 @@ export async function foldAlerts({ prisma, channel, now }: Locked): Promise<void
     orderBy: { id: "asc" },
     take: SLICE,
   });
-  const groups = new Map<string, { kind: string; ids: string[] }>();
+  const groups = new Map<string, string[]>();
   for (const { id, kind, subject } of alerts) {
     const fold = digest(`${kind}\n${subject}`);
-    groups.set(fold, { kind, ids: [...(groups.get(fold)?.ids ?? []), id] });
+    groups.set(fold, [...(groups.get(fold) ?? []), id]);
   }
   const lastRows = await prisma.$queryRaw<Pick<AlertDelivery, "id" | "fold" | "type" | "attempts" | "dueAt">[]>`
     SELECT d.* FROM unnest(${[...groups.keys()]}::text[]) AS wanted, LATERAL (
@@ -41,11 +41,11 @@ export async function foldAlerts({ prisma, channel, now }: Locked): Promise<void
 
   const added: NewDelivery[] = [];
   const grown: { id: string; count: number; latestId: string }[] = [];
-  for (const [fold, { kind, ids }] of groups) {
+  for (const [fold, ids] of groups) {
     const add = (type: string, of: string[], dueAt: Date): void => {
       const [firstId, latestId] = [of[0], of.at(-1)];
       if (firstId && latestId)
-        added.push(newDelivery({ channelId, type, fold, kind, firstId, latestId, count: of.length, dueAt }));
+        added.push(newDelivery({ channelId, type, fold, firstId, latestId, count: of.length, dueAt }));
     };
     const last = lastRows.find((row) => row.fold === fold);
     if (last?.type === "repeated" && last.attempts === 0) {

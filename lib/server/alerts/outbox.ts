@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { AlertEvent, AlertView, ChannelTest, Digest } from "@/lib/contracts/alerts";
+import type { AlertEvent, ChannelTest, Digest } from "@/lib/contracts/alerts";
 import type { Alert, AlertChannel, AlertDelivery } from "../database/generated/client";
 import { notFound } from "../http/problem";
 import { timeOfId } from "../ledger/ids";
@@ -26,12 +26,11 @@ interface Parcel {
 
 const timeOf = (id: string): string => new Date(timeOfId(id)).toISOString();
 
-function eventOf(row: AlertDelivery, alert: Alert | undefined): AlertEvent {
+function eventOf(row: AlertDelivery, alerts: Alert[]): AlertEvent {
   if (row.type === "digest")
     return { type: "alert.digest", timestamp: row.dueAt.toISOString(), data: row.digest as unknown as Digest };
-  const [id, timestamp] = [row.latestId, timeOf(row.latestId)];
-  const erased = { id, kind: row.kind, message: "Its text was erased.", agent: null, rootTaskId: null };
-  const latest: AlertView = alert ? alertView(alert) : { ...erased, level: "CRITICAL", createdAt: timestamp };
+  const latest = alertView(alerts.find(({ id }) => id === row.latestId) as Alert);
+  const timestamp = latest.createdAt;
   if (row.type === "raised") return { type: "alert.raised", timestamp, data: latest };
   return { type: "alert.repeated", timestamp, data: { count: row.count, since: timeOf(row.firstId), latest } };
 }
@@ -54,10 +53,7 @@ async function takeDue(locked: Locked, publicUrl: string | undefined): Promise<P
   if (due.length === 0) return undefined;
   const alerts = await prisma.alert.findMany({ where: { id: { in: due.map(({ latestId }) => latestId) } } });
   const all = due.map((row) => {
-    const event = eventOf(
-      row,
-      alerts.find(({ id }) => id === row.latestId),
-    );
+    const event = eventOf(row, alerts);
     return { id: row.id, event, notice: noticeOf(event, publicUrl) };
   });
   const items = fitting(channel.kind, all);

@@ -39,7 +39,6 @@ CREATE TABLE "AlertDelivery" (
     "channelId" UUID NOT NULL,
     "type" TEXT NOT NULL,
     "fold" TEXT NOT NULL,
-    "kind" TEXT NOT NULL,
     "firstId" UUID NOT NULL,
     "latestId" UUID NOT NULL,
     "count" INTEGER NOT NULL,
