@@ -8,18 +8,20 @@ const mayImport = (name, from, allowed, except = []) => ({
 
 const CONTRACTS = "^lib/contracts/";
 const POLICY = "^lib/policy/";
+const AUDIT = "^lib/audit/";
 const GUARD = "^lib/guard/src/index\\.ts$";
 const DEMO = "^lib/demo/";
-const SERVER_COMMANDS = "^lib/cli/(serve|recover|settings)\\.ts$";
+const SERVER_COMMANDS = "^lib/cli/(serve|recover|settings|audit/database)\\.ts$";
 
 export default {
   forbidden: [
     mayImport("contracts-stand-alone", CONTRACTS, []),
     mayImport("policy-knows-only-contracts", POLICY, [CONTRACTS]),
-    mayImport("server-knows-no-client", "^lib/server/", [CONTRACTS, POLICY, DEMO]),
+    mayImport("audit-knows-only-contracts", AUDIT, [CONTRACTS]),
+    mayImport("server-knows-no-client", "^lib/server/", [CONTRACTS, POLICY, AUDIT, DEMO]),
     mayImport("demo-is-an-ordinary-agent", DEMO, [CONTRACTS, GUARD]),
     mayImport("console-uses-the-api", "^(app|components)/", [CONTRACTS, "^lib/demo/policy\\.ts$"]),
-    mayImport("cli-uses-the-api", "^lib/cli/", [CONTRACTS, POLICY, DEMO, GUARD], [SERVER_COMMANDS]),
+    mayImport("cli-uses-the-api", "^lib/cli/", [CONTRACTS, POLICY, AUDIT, DEMO, GUARD], [SERVER_COMMANDS]),
     { name: "components-know-no-routes", severity: "error", from: { path: "^components/" }, to: { path: "^app/" } },
     {
       name: "guard-has-no-dependency",
@@ -30,7 +32,7 @@ export default {
     {
       name: "policy-does-no-io",
       severity: "error",
-      from: { path: [POLICY, CONTRACTS] },
+      from: { path: [POLICY, CONTRACTS, AUDIT] },
       to: { dependencyTypes: ["core"], pathNot: "^(node:)?(buffer|crypto|path|url|util)(/|$)" },
     },
     {

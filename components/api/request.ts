@@ -15,16 +15,20 @@ export class ApiError extends Error {
 /** A 401 from these is about the one-time link, not about a session. */
 const NEEDS_NO_SESSION = new Set(["/v1/setup", "/v1/recover"]);
 
-export async function request<Answer>(url: string, init: RequestInit): Promise<Answer> {
+/** Throws unless the answer is a success. */
+export async function respond(url: string, init: RequestInit): Promise<Response> {
   const response = await fetch(url, { cache: "no-store", ...init }).catch(() => {
     throw new ApiError("The server cannot be reached. Check that it is running, then try again.", 0);
   });
-  if (response.ok) return (await response.json()) as Answer;
+  if (response.ok) return response;
   if (response.status === 401 && !NEEDS_NO_SESSION.has(url)) goToSignIn();
   // A proxy in front of the server answers in its own format.
   const problem = (await response.json().catch(() => ({}))) as Partial<Problem>;
   throw new ApiError(problem.detail ?? `The server answered ${response.status}.`, response.status, problem.errors);
 }
+
+export const request = async <Answer>(url: string, init: RequestInit): Promise<Answer> =>
+  (await (await respond(url, init)).json()) as Answer;
 
 export type Query = Record<string, string | number | null | undefined>;
 

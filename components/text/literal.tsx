@@ -1,14 +1,30 @@
 import { Fragment, type ReactNode, useState } from "react";
 import { count } from "@/components/ui/format";
+import { MASK } from "@/lib/contracts/secrets";
 import { opening, sliceWhole, toPieces } from "./marks";
 import { MORE, Pager } from "./pager";
 
 const PAGE_CHARACTERS = 10_000;
 const INLINE_CHARACTERS = 240;
 
+const AROUND_MASKS = new RegExp(`(${MASK.source})`);
+
+/** Only the server can write a mask of exactly this form, so a look-alike stays plain text. */
+function Masked({ text }: { text: string }): ReactNode {
+  return text.split(AROUND_MASKS).map((part, index) =>
+    index % 2 === 0 ? (
+      part
+    ) : (
+      <span key={index} title="A secret, masked by the server" className="rounded-sm bg-info-soft text-info">
+        {part}
+      </span>
+    ),
+  );
+}
+
 function Marked({ text, breaks }: { text: string; breaks: boolean }): ReactNode {
   return toPieces(text).map((piece, index) => {
-    if (!piece.mark) return piece.text;
+    if (!piece.mark) return <Masked key={index} text={piece.text} />;
     const newline = piece.text.startsWith("\n");
     return (
       <Fragment key={index}>

@@ -29,15 +29,15 @@ export function signedIn(options: ServerOption): Server {
   return { url, token };
 }
 
-/** An object is sent as JSON, and text or a Blob as it is, under the content type in `headers`. */
-export async function request<Answer>(
+function send(
   { url, token }: Server,
   method: string,
   path: string,
   body?: object | string,
   headers: Record<string, string> = {},
-): Promise<Answer> {
-  const response = await fetch(url + path, {
+  signal?: AbortSignal,
+): Promise<Response> {
+  return fetch(url + path, {
     method,
     headers: {
       ...(token && { authorization: `Bearer ${token}` }),
@@ -47,12 +47,14 @@ export async function request<Answer>(
     body: typeof body === "object" && !(body instanceof Blob) ? JSON.stringify(body) : body,
     // A redirect would carry the password to an address that the user did not give.
     redirect: "manual",
-    signal: AbortSignal.timeout(TIMEOUT_MS),
+    signal,
   }).catch((error: Error) => {
     const why = (error.cause instanceof Error && error.cause.message) || error.message;
     throw new Failure(`Cannot reach ${url} (${why}). Is \`haltline serve\` running there?`);
   });
+}
 
+async function answerOf<Answer>({ url, token }: Server, response: Response): Promise<Answer> {
   const answer = (await response.json().catch(() => null)) as Partial<Problem> | null;
   if (response.ok && answer) return answer as Answer;
   if (typeof answer?.detail !== "string") {
@@ -60,4 +62,26 @@ export async function request<Answer>(
   }
   const advice = token && response.status === 401 ? "\nRun `haltline login` again, or check HALTLINE_TOKEN." : "";
   throw new Refusal(answer as Problem, advice);
+}
+
+/** An object is sent as JSON, and text or a Blob as it is, under the content type in `headers`. */
+export async function request<Answer>(
+  server: Server,
+  method: string,
+  path: string,
+  body?: object | string,
+  headers?: Record<string, string>,
+): Promise<Answer> {
+  return answerOf(server, await send(server, method, path, body, headers, AbortSignal.timeout(TIMEOUT_MS)));
+}
+
+/** A POST whose answer may be large and slow. */
+export async function* download(server: Server, path: string, body: object): AsyncGenerator<Uint8Array> {
+  const response = await send(server, "POST", path, body);
+  if (!response.ok) await answerOf(server, response);
+  try {
+    yield* response.body as unknown as AsyncIterable<Uint8Array>;
+  } catch {
+    throw new Failure(`The connection to ${server.url} broke before the end. Try again.`);
+  }
 }

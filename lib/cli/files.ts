@@ -4,13 +4,17 @@ import { getSystemErrorMap } from "node:util";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { Failure } from "./failure";
 
+export function fileFailure(what: string, error: unknown): Failure {
+  const { errno = 0, message } = error as NodeJS.ErrnoException;
+  return new Failure(`${what}: ${getSystemErrorMap().get(errno)?.[1] ?? message}.`);
+}
+
 /** `-` is standard input. */
 export async function readBytes(file: string): Promise<Buffer> {
   try {
     return await (file === "-" ? buffer(process.stdin) : readFile(file));
   } catch (error) {
-    const { errno = 0, message } = error as NodeJS.ErrnoException;
-    throw new Failure(`Cannot read ${file}: ${getSystemErrorMap().get(errno)?.[1] ?? message}.`);
+    throw fileFailure(`Cannot read ${file}`, error);
   }
 }
 

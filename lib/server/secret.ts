@@ -40,9 +40,12 @@ export function readKeys(settings: Settings): Keys {
 
 /** For a new embedded database, while its folder is locked. */
 export function createSecret(settings: Settings): void {
+  if (!settings.secret && !existsSync(secretFile(settings))) saveSecret(settings, randomBytes(32).toString("hex"));
+}
+
+export function saveSecret(settings: Settings, secret: string): void {
   const file = secretFile(settings);
-  if (settings.secret || existsSync(file)) return;
-  writeFileSync(`${file}.new`, `${randomBytes(32).toString("hex")}\n`, { mode: 0o600, flush: true });
+  writeFileSync(`${file}.new`, `${secret}\n`, { mode: 0o600, flush: true });
   renameSync(`${file}.new`, file);
 }
 

@@ -14,6 +14,12 @@ export interface Settings {
   publicUrl?: string;
   /** The addresses of proxies whose X-Forwarded-For names the client. */
   trustedProxies?: string;
+  /** Where the audit log is streamed to. */
+  auditFile?: string;
+  auditWebhook?: string;
+  auditWebhookToken?: string;
+  /** How long a finished task keeps its text. Without it, for ever. */
+  retentionDays?: number;
   console: "built" | "development" | "none";
 }
 
@@ -31,6 +37,14 @@ function address(env: NodeJS.ProcessEnv, name: string, scheme: RegExp, example: 
   const value = env[name]?.trim() || undefined;
   if (value === undefined || scheme.test(value)) return value;
   throw new SettingsError(`${name} must be a URL such as ${example}`);
+}
+
+/** In days alone: a slip between minutes and months would erase for good. */
+function retentionDays({ HALTLINE_RETENTION: given = "" }: NodeJS.ProcessEnv): number | undefined {
+  if (given.trim() === "") return undefined;
+  const days = /^([1-9]\d{0,4}) ?d(?:ays?)?$/i.exec(given.trim())?.[1];
+  if (days) return Number(days);
+  throw new SettingsError("HALTLINE_RETENTION must be a number of days, such as 90d. Unset, nothing is ever erased.");
 }
 
 export function readSettings(
@@ -51,6 +65,15 @@ export function readSettings(
     adminToken: credential(env, "HALTLINE_ADMIN_TOKEN"),
     publicUrl: publicUrl && new URL(publicUrl).origin,
     trustedProxies: env.HALTLINE_TRUSTED_PROXIES || undefined,
+    auditFile: env.HALTLINE_AUDIT_FILE ? resolve(env.HALTLINE_AUDIT_FILE) : undefined,
+    auditWebhook: address(
+      env,
+      "HALTLINE_AUDIT_WEBHOOK",
+      /^https?:\/\/[^/\s@]+(?:\/\S*)?$/i,
+      "https://logs.example.com/haltline",
+    ),
+    auditWebhookToken: credential(env, "HALTLINE_AUDIT_WEBHOOK_TOKEN"),
+    retentionDays: retentionDays(env),
     console: env.HALTLINE_DEV === "1" ? "development" : "built",
   };
 }

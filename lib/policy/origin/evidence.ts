@@ -150,7 +150,10 @@ export class Evidence {
       const hit = find(form);
       if (hit) return sightingOf(hit);
     }
-    return undefined;
+    const mask = this.hasMasks ? this.masks?.formsOf(text)[0] : undefined;
+    const masked = mask && this.results.find(wordsNeedle(mask), effort);
+    // A needle has only the words, and the passage must not part the mask from its brackets.
+    return masked ? sightingOf({ ...masked, start: masked.start - 1, end: masked.end + 1 }) : undefined;
   }
 
   /** Whether a result has named the site, under any of its subdomains. */

@@ -1,4 +1,5 @@
 import type { Pool } from "pg";
+import { isBeingCopied } from "../keeping/snapshot";
 
 const CHECKPOINT_DUE = `
   SELECT FROM pg_control_checkpoint(), pg_wal_lsn_diff(pg_current_wal_insert_lsn(), redo_lsn) AS logged
@@ -15,8 +16,8 @@ const CHORE_DUE = `
   ORDER BY last_vacuum NULLS FIRST`;
 
 /** What autovacuum and the checkpointer do on a server. PGlite has neither. Decisions get a turn between steps. */
-export async function maintain(pool: Pool): Promise<void> {
-  if ((await pool.query(CHECKPOINT_DUE)).rowCount) await pool.query("CHECKPOINT");
+export async function maintain(pool: Pool, dataDir: string): Promise<void> {
+  if ((await pool.query(CHECKPOINT_DUE)).rowCount && !isBeingCopied(dataDir)) await pool.query("CHECKPOINT");
   const { rows } = await pool.query<{ table: string; vacuum: boolean; analyze: boolean }>(CHORE_DUE);
   for (const { table, vacuum, analyze } of rows) {
     if (vacuum) await pool.query(`VACUUM ${table}`);

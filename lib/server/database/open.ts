@@ -99,7 +99,9 @@ export async function openDatabase(settings: Settings): Promise<Database> {
     await closePool();
     throw error;
   }
-  const stopMaintenance = settings.databaseUrl ? undefined : repeat("database maintenance", 5000, () => maintain(pool));
+  const stopMaintenance = settings.databaseUrl
+    ? undefined
+    : repeat("database maintenance", 5000, () => maintain(pool, settings.dataDir));
   const prisma = new PrismaClient({
     adapter: new PrismaPg(pool),
     transactionOptions: { maxWait: WAIT_MS, timeout: WAIT_MS },

@@ -74,6 +74,7 @@ export type Entry =
       key: string;
       parent?: string;
       user?: string;
+      title?: string;
       goal?: string;
       attributes?: string;
     } & OfTask)

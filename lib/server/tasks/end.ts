@@ -4,7 +4,7 @@ import { settleTree } from "../calls/holds";
 import type { AgentCaller, TaskCaller } from "../http/credentials";
 import type { Turn } from "../ledger/turn";
 import { hasEnded, ownTask } from "./standing";
-import { conversationKey, conversations, putTask } from "./store";
+import { conversationKey, conversations, type KnownTask, putTask } from "./store";
 
 export function endTask(turn: Turn, caller: AgentCaller | TaskCaller, id: string, error?: string | null): object {
   const task = ownTask(turn, caller, id);
@@ -22,9 +22,15 @@ export function endTask(turn: Turn, caller: AgentCaller | TaskCaller, id: string
       rootId,
     });
   }
+  closeTask(turn, task, Boolean(error));
+  return {};
+}
+
+export function closeTask(turn: Turn, task: KnownTask, failed: boolean): void {
+  if (task.endedAt) return;
+  const { id, rootId } = task;
   putTask(turn, { ...task, endedAt: turn.now }, "update");
   if (task.conversation) turn.set(conversations, conversationKey(task.agent, task.conversation), null);
-  turn.record({ type: "task.ended", tree: rootId, task: id, failed: Boolean(error) });
+  turn.record({ type: "task.ended", tree: rootId, task: id, failed });
   settleTree(turn, rootId);
-  return {};
 }

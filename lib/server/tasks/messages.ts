@@ -15,7 +15,7 @@ export type MessageKind = "goal" | "message" | "delegated" | "read";
 const TITLE_LENGTH = 500;
 
 /** Cut from the stored goal, since a secret that was cut in two would no longer be found. */
-export function titleOf(goal: Uint8Array): string {
+function titleOf(goal: Uint8Array): string {
   const start = [...unpack<string>(goal).slice(0, TITLE_LENGTH * 2 + 1)];
   return start.slice(0, TITLE_LENGTH).join("") + (start.length > TITLE_LENGTH ? "…" : "");
 }

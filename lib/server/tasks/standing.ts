@@ -1,4 +1,5 @@
 import type { TaskFacts } from "@/lib/policy/types";
+import { erasureOf } from "../bodies";
 import { type AgentCaller, type TaskCaller, UNKNOWN_CREDENTIAL } from "../http/credentials";
 import { ApiError, notFound } from "../http/problem";
 import type { Source } from "../ledger/memory";
@@ -43,6 +44,7 @@ export function requireOpen(turn: Turn, task: KnownTask): KnownTask {
 /** The task of a token that is still good. The task itself may have ended. */
 export function taskOfToken(turn: Turn, caller: TaskCaller): KnownTask {
   const task = taskById(turn, caller.taskId);
+  if (task.title && erasureOf(task.title)) throw new ApiError(410, "This task was erased, and takes nothing more.");
   if (anyRevoked(turn, caller.keyIds)) throw new ApiError(401, "The key that started this task was revoked.");
   if (turn.hasPassed(caller.expiresAt) && !hasEnded(turn, task)) {
     throw new ApiError(

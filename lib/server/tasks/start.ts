@@ -58,6 +58,7 @@ function startRoot(turn: Turn, { agent, keyId }: AgentCaller, opening: Opening):
     agent,
     key: keyId,
     user: nameDigest(turn.keys, id, user),
+    title: row.title ? digestOf(row.title) : undefined,
     goal: goal?.digest,
     attributes: attributes?.digest,
   });
@@ -92,6 +93,8 @@ function startSubTask(turn: Turn, caller: AgentCaller, token: string, { tools, b
     agent: caller.agent,
     key: caller.keyId,
     parent: parent.id,
+    user: nameDigest(turn.keys, id, row.user),
+    title: digestOf(row.title as Uint8Array),
     goal: digestOf(delegation.goal),
   });
   return putTask(turn, row, "insert");
