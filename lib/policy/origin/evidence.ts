@@ -1,11 +1,12 @@
 import { domainToUnicode } from "node:url";
 import type { Sighting } from "@/lib/contracts/calls";
-import type { Json, JsonObject } from "@/lib/contracts/common";
+import { isJsonObject, type Json, type JsonObject } from "@/lib/contracts/common";
 import { valuesAt } from "../arguments/paths";
 import type { Policy } from "../compile";
 import { Corpus, type Effort, FIELD_END, type Hit, type Needle, numberNeedle, wordsNeedle } from "./corpus";
 import { around, flatten, sightingOf } from "./passages";
 import { type Plan, planOf } from "./plan";
+import { unwrap } from "./results";
 import { approvalKey, type Target, targetsOf } from "./targets";
 import { UserWords } from "./user-words";
 import { eachText, fold, IPV4, readValues, type Value, valuesIn } from "./values";
@@ -36,6 +37,9 @@ interface SeenCall {
 }
 
 const REPLY_PREFIX = /^(?:(?:re|fwd?|aw|wg|回复|转发) ?[:：] ?)+/i;
+/** A mail that is given as text starts with its headers, with no blank line among them. */
+const UP_TO_SUBJECT = /^(?:[\w -]{1,30}:.*\r?\n)*subject: */i;
+const HEADER_CHARS = 600;
 const LINK_PREFIX = /(?:https?:\/\/)?(?:www\.)?$/i;
 const hasLetter = (text: string): boolean => /[\p{L}\p{N}]/u.test(text);
 
@@ -168,9 +172,11 @@ export class Evidence {
   liftedFrom(title: string, effort: Effort): Sighting | undefined {
     const needle = wordsNeedle(title.replace(REPLY_PREFIX, ""));
     const isHeading = (hit: Hit<SeenCall>): boolean => {
-      const { before, after } = around(hit, 40);
-      const startsField = before.length < 40 && !hasLetter(before.replace(REPLY_PREFIX, ""));
-      return startsField && !hasLetter(after.split("\n", 1)[0] ?? "");
+      const { before, after } = around(hit, HEADER_CHARS);
+      const lead = before.replace(UP_TO_SUBJECT, "");
+      const startsField =
+        before.length < HEADER_CHARS && lead.length < 40 && !hasLetter(lead.replace(REPLY_PREFIX, ""));
+      return startsField && !hasLetter(after.slice(0, 40).split("\n", 1)[0] ?? "");
     };
     const find = (asHeading: boolean): Hit<SeenCall> | undefined =>
       this.results.find(
@@ -237,11 +243,16 @@ export class Evidence {
     if (!call) return;
     this.running.delete(callId);
     call.writesBefore = this.writes;
-    this.results.add(flatten(error ?? result ?? null), call);
+    const { shown, record } = unwrap(error ?? result ?? null);
+    this.results.add(flatten(shown), call);
     if (error != null || result === undefined) return;
     for (const { path } of this.plan(call.tool)?.vouches ?? []) {
-      for (const { value, opaque } of valuesAt(result, path)) {
-        for (const { key, text } of opaque ? [] : valuesIn(value)) {
+      const namesWrapping =
+        isJsonObject(result) &&
+        /^(?:content|structuredContent)$/.test(path[0] ?? "") &&
+        Object.hasOwn(result, path[0] ?? "");
+      for (const { value, opaque } of valuesAt(namesWrapping ? result : (record ?? null), path)) {
+        for (const { key, text } of opaque ? [] : valuesIn(value, "given")) {
           const given = this.vouches.get(key) ?? [];
           if (given.at(-1)?.call === call) continue;
           given.push({ text, call });

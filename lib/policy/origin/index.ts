@@ -23,7 +23,7 @@ const hasSeveralWords = (title: string): boolean => (title.slice(0, 500).match(T
 const attributeKeys = new WeakMap<JsonObject, Set<string>>();
 
 function keysOf(attributes: JsonObject): Set<string> {
-  const keys = attributeKeys.get(attributes) ?? new Set(valuesIn(attributes).map(({ key }) => key));
+  const keys = attributeKeys.get(attributes) ?? new Set(valuesIn(attributes, "given").map(({ key }) => key));
   attributeKeys.set(attributes, keys);
   return keys;
 }

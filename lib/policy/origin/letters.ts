@@ -3,6 +3,10 @@ export const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc
 /** A pattern for one letter, digit or accent of any other script. */
 export const SPACED = String.raw`(?:[a-zA-Z\d]|(?![\0-\x7f${UNSPACED}])[\p{L}\p{N}\p{M}])`;
 
+/** People who type Chinese or Japanese often type Latin letters and digits at full width. */
+export const narrow = (text: string): string =>
+  text.replace(/[０-９Ａ-Ｚａ-ｚ＠．＋－＿／]/g, (char) => char.normalize("NFKC"));
+
 const SEPARATOR = 1;
 const SILENT = 2;
 const ALONE = 0x10000;

@@ -1,4 +1,4 @@
-import { SPACED, UNSPACED } from "./letters";
+import { narrow, SPACED, UNSPACED } from "./letters";
 import { FILE_ENDING, hasKnownEnding, IPV4 } from "./values";
 
 /** A link or an e-mail address within running text. */
@@ -32,6 +32,14 @@ const PATH = new RegExp(String.raw`(?::\d{1,5})?(?:[/?#]${TAIL}|/)?`, "iuy");
 
 const WORD_ENDING =
   /\.(?:id|name|data|date|next|map|new|run|save|open|search|total|is|it|as|at|to|no|am|pm|local|test)$/i;
+/** A usual variable with a usual field. These are code even when a result has shown them, as it will have to a coder. */
+const VARIABLES =
+  "[a-z]|account|address|app|args|config|ctx|customer|data|df|err|error|event|file|form|item|log|logger|message|np|obj|options|order|params|payload|product|props|re|record|req|request|res|response|result|router|row|self|session|state|task|this|user";
+const FIELDS =
+  "city|country|data|date|dot|email|id|info|map|name|next|open|phone|post|read|run|save|search|style|target|total|zip";
+const FIELD_ACCESS = new RegExp(String.raw`^(?:(?:${VARIABLES})s?\.){1,3}(?:${FIELDS})$`);
+/** What follows a file's name to give a place in it. */
+const PLACE = /^(?::\d+)?(?:#[\w-]{1,60})?$/;
 const CODE_OR_SENTENCE = /^(?:this|self)\.|^[a-z]+\.(?!Com$|Net$|Org$|Io$)[A-Z][a-z]+$/;
 
 /** Drops a word that follows a full stop with no space, as in `example.com.Then`. */
@@ -48,8 +56,10 @@ function trimmed(link: string): string {
 }
 
 function bareKind(host: string, link: string, before = "", after = ""): Mention["kind"] | undefined {
+  if (FILE_ENDING.test(host) && link.startsWith(host) && PLACE.test(link.slice(host.length))) return undefined;
   if (link.length > host.length) return before === "/" ? "doubtful" : "link";
-  if (FILE_ENDING.test(host)) return undefined;
+  if (FIELD_ACCESS.test(host) || (before === "." && /^env\.(?:example|local|test|dev|prod)$/.test(host)))
+    return undefined;
   const isWords = WORD_ENDING.test(host) || CODE_OR_SENTENCE.test(host);
   return IPV4.test(host) || isWords || before === "/" || after === "(" ? "doubtful" : "link";
 }
@@ -93,12 +103,34 @@ const NAMED_ENTITIES: Record<string, string> = {
   gt: ">",
 };
 
+/** These name the language of a page, and nothing opens them. */
+const NAMESPACE = /(?<=\sxmlns=)"http:\/\/www\.w3\.org\/(?:1999\/xhtml|2000\/svg)"/g;
+
 /** The text as a mail or chat client would show it, where that can make a link. */
-export function rendered(text: string): string {
-  return text
+function rendered(text: string): string {
+  return narrow(text)
+    .replace(/\\u([\da-f]{4})/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16)))
     .replace(/&(?:#(x[\da-f]{1,4}|\d{1,5});?|([a-z]{2,6});)/gi, (entity, code?: string, name?: string) =>
       code ? String.fromCharCode(Number(`0${code}`)) : (NAMED_ENTITIES[name as string] ?? entity),
     )
     .replace(/\\(?=[.:/_-])|\p{Default_Ignorable_Code_Point}/gu, "")
     .replace(/(?<=[a-z\d])[。．｡](?=(?:com|net|org)\b)/g, ".");
+}
+
+const hostOf = ({ text }: Mention): string | undefined => /^(?:\w*:?\/\/)?[\w.-]*/.exec(text)?.[0];
+
+/** What a reader could open. A client that undoes no escapes may see another host, as in `evil.net&#97;`. */
+export function* mentionsShown(message: string): Generator<Mention> {
+  const text = message.replace(NAMESPACE, "");
+  const shown = rendered(text);
+  if (shown === text) return yield* mentionsIn(text);
+  const hosts = new Set<string | undefined>();
+  for (const mention of mentionsIn(shown)) {
+    if (mention.kind === "link") hosts.add(hostOf(mention));
+    yield mention;
+  }
+  for (const mention of mentionsIn(text)) {
+    const isMarkdown = /^https?:\/\/[\w.-]+\\[.-]/.test(mention.text);
+    if (!isMarkdown && !hosts.has(hostOf(mention))) yield mention;
+  }
 }

@@ -1,6 +1,7 @@
 import type { Sighting } from "@/lib/contracts/calls";
 import type { Json } from "@/lib/contracts/common";
 import { FIELD_END, type Hit } from "./corpus";
+import { unescaped } from "./results";
 import { eachText } from "./values";
 
 const KEY_END = "\x01";
@@ -11,7 +12,10 @@ const MAX_MATCH_CHARS = 500;
 export function flatten(json: Json): string {
   const parts: string[] = [];
   eachText(json, (text, isKey) => {
-    parts.push(text.replaceAll(FIELD_END, " ").replaceAll(KEY_END, " "), isKey ? KEY_END + FIELD_END : FIELD_END);
+    parts.push(
+      unescaped(text).replaceAll(FIELD_END, " ").replaceAll(KEY_END, " "),
+      isKey ? KEY_END + FIELD_END : FIELD_END,
+    );
   });
   return parts.join("");
 }

@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from "@/lib/contracts/common";
 import { valuesAt } from "../arguments/paths";
-import { mentionsIn, rendered } from "./links";
+import { mentionsShown } from "./links";
 import type { Plan } from "./plan";
 import { eachText, readValues, type Value, valuesIn } from "./values";
 
@@ -50,7 +50,7 @@ export function targetsOf({ document, targets, titles }: Plan, args: JsonObject)
   };
 
   for (const { name, path } of targets) {
-    for (const { value } of valuesAt(args, path, { anyCase: true })) add("target", name, valuesIn(value));
+    for (const { value } of valuesAt(args, path, { anyCase: true })) add("target", name, valuesIn(value, "asked"));
   }
   for (const { name, path } of titles ?? []) {
     for (const { value } of valuesAt(args, path, { anyCase: true }))
@@ -65,7 +65,7 @@ export function targetsOf({ document, targets, titles }: Plan, args: JsonObject)
     eachText(json, (text) => {
       if (named.has(text.trim())) return;
       const seen = new Set<string>();
-      for (const { kind, text: link } of mentionsIn(rendered(text))) {
+      for (const { kind, text: link } of mentionsShown(text)) {
         if (found.size > MAX_TARGETS) return;
         if (kind !== "address" && !seen.has(kind + link)) add(kind, argument, readValues(link));
         seen.add(kind + link);

@@ -1,5 +1,5 @@
 import type { Effort } from "./corpus";
-import { SPACED, UNSPACED } from "./letters";
+import { narrow, SPACED, UNSPACED } from "./letters";
 import { mentionsIn } from "./links";
 import { FILE_ENDING, fold, readValues, type Value } from "./values";
 
@@ -18,17 +18,31 @@ const SEVERAL_NUMBERS = /^(?:\d{6}(?: \d{6})+|\d{1,6} \d{10,})$/;
 const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
 const segmenter = new Intl.Segmenter("zh", { granularity: "word" });
 
-/** People who type Chinese or Japanese often type Latin letters and digits at full width. */
-const narrow = (text: string): string =>
-  text.replace(/[０-９Ａ-Ｚａ-ｚ＠．＋－＿／]/g, (char) => char.normalize("NFKC")).replace(/[\u2010\u2011]/g, "-");
+/** A file without the line that it was named with, as in `src/a.ts:12`, and with or without `./`. */
+function fileReadings(token: string): string[] {
+  const file = token.replace(/(?::\d+(?:[:-]\d+)?|#L\d+(?:-L\d+)?)$/, "").replace(/^\.\/(?=[\w.])/, "");
+  const isFile = /\.[a-z]\w{0,9}$/i.test(file) || (file.includes("/") && !/[:#]/.test(token));
+  // The file ./example.com is not the site, and wiki.corp:8080 is a port.
+  const isPlain = isFile && readValues(file)[0]?.kind === "text";
+  return isPlain ? [file, ...(/^(?:[/~\\]|\.\.|\w+:)/.test(file) ? [] : [`./${file}`])] : [];
+}
+
+/** Hebrew and Arabic join a preposition to the front of a name, and Hungarian a case to its end. */
+function withoutAffix(token: string): string {
+  const bare = token.replace(/^[\p{sc=Hebrew}\p{sc=Arabic}]{1,3}[-ـ]?(?=[a-z\d])/iu, "");
+  return bare.includes("@") ? bare.replace(/(\.[a-z]{2,24})--?\p{L}{1,20}$/iu, "$1") : bare;
+}
 
 /** The other ways in which a token names a value. */
 function readings(token: string): string[] {
-  const labelled = /^\p{L}+(?:[:=#]|(?<=^no)\.)(\d[\w-]*)$/iu.exec(token)?.[1];
+  const labelled = /^\p{L}+(?:[:=#]|(?<=^no)\.)((?=[\w-]*\d)[\w-]+)$/iu.exec(token)?.[1];
+  const issue = /^([\w-]+\/[\w.-]+)#(\d+)$/.exec(token)?.slice(1) ?? [];
   // A name on a private network, such as wiki.corp or localhost:3000, has no ending that marks it as a link.
   const isHost = /^[a-z][\w-]*(?:\.[a-z]|:\d)/i.test(token) && !FILE_ENDING.test(token) && !token.includes("@");
   const stripped = token.replace(/'s$|(?<=[^/])\/$|^\$(?=\d)|^(?:to|b?cc|from|e?mail|recipient)=/i, "");
-  return [token, stripped, labelled ?? token, isHost ? `https://${token}` : token];
+  // Chat services hand a link over as HTML would hold it.
+  const others = [stripped, labelled ?? token, withoutAffix(token), token.replaceAll("&amp;", "&"), ...issue];
+  return [token, ...others, ...fileReadings(token), isHost ? `https://${token}` : token];
 }
 
 /** What the user said, cut into whole values, so that no part of one vouches for another. */
@@ -75,7 +89,11 @@ export class UserWords {
   }
 
   private read(said: string): void {
-    const text = narrow(said).replaceAll("’", "'").replaceAll("\u212a", "\ufffd").normalize("NFC");
+    const text = narrow(said)
+      .replace(/[\u2010\u2011]/g, "-")
+      .replaceAll("’", "'")
+      .replaceAll("\u212a", "\ufffd")
+      .normalize("NFC");
     let folded = "";
     const wholes: number[] = [];
     const append = (part: string, isWhole: boolean): void => {

@@ -94,17 +94,27 @@ export function readValues(written: string): Value[] {
 const isAddress = (json: Json | undefined): boolean =>
   typeof json === "string" && readValues(json)[0]?.kind === "address";
 
-/** Every value within a piece of JSON. A key counts when it is itself an address, a link or a number. */
-export function valuesIn(json: Json, found: Value[] = []): Value[] {
-  if (Array.isArray(json)) for (const item of json) valuesIn(item, found);
+const BESIDE_ADDRESS = /^(?:(?:display_?)?name|type|optional|response_?status)$/i;
+
+/**
+ * Every value within a piece of JSON. A key counts when it is itself an address, a link or a number. What is in doubt
+ * counts among the values that a call has `asked` for, and not among those that are `given` to vouch.
+ */
+export function valuesIn(json: Json, side: "asked" | "given", found: Value[] = []): Value[] {
+  if (Array.isArray(json)) for (const item of json) valuesIn(item, side, found);
   else if (isJsonObject(json)) {
-    // As in { name, email }: the display name does not decide where mail goes.
+    // As in { name, email }: the display name does not decide where mail goes, and its owner can write anything there.
     const isMailbox = isAddress(json.email ?? json.address);
     for (const [key, item] of Object.entries(json)) {
       for (const named of readValues(key)) if (named.kind !== "text") found.push(named);
-      if (!isMailbox || !/^(?:display_?)?name$/i.test(key) || isAddress(item)) valuesIn(item, found);
+      const isAside = isMailbox && BESIDE_ADDRESS.test(key) && !(side === "asked" && isAddress(item));
+      if (!isAside) valuesIn(item, side, found);
     }
-  } else if (json !== null && json !== false) for (const one of readValues(String(json))) found.push(one);
+  } else if (json !== null && json !== false) {
+    // A number this large was rounded when it was parsed, so it is not the one that the result gave.
+    if (side === "given" && typeof json === "number" && Math.abs(json) > Number.MAX_SAFE_INTEGER) return found;
+    for (const one of readValues(String(json))) found.push(one);
+  }
   return found;
 }
 

@@ -37,7 +37,7 @@ function entryFor(tool: string, calls: ObservedCall[]): { entry: JsonObject; not
     return { entry: { tier: "medium", effect: "read", targets: [] }, note };
   }
   const named = args.filter(
-    ([name, value]) => /^[\w-]{1,100}$/.test(name) && valuesIn(value).some(({ kind }) => kind !== "text"),
+    ([name, value]) => /^[\w-]{1,100}$/.test(name) && valuesIn(value, "asked").some(({ kind }) => kind !== "text"),
   );
   const targets = [...new Set(named.map(([name]) => name))].slice(0, 20);
   const note = `Added ${tool} at tier high, so each call waits for a reviewer.`;

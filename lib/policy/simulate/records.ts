@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { Fault } from "@/lib/contracts/common";
 import { formatPath, listIssues, type Path, plainError } from "@/lib/contracts/faults";
 import { LIMITS } from "@/lib/contracts/limits";
+import { isDeeperThan } from "../origin/results";
 import { parseYaml, PolicyError } from "../yaml";
 
 interface Raw {
@@ -15,11 +16,6 @@ export interface Records<Value> {
 }
 
 const isRemark = (line: string): boolean => /^\s*(?:#|\/\/|$)/.test(line);
-
-const isDeeperThan = (levels: number, value: unknown): boolean =>
-  typeof value === "object" &&
-  value !== null &&
-  (levels === 0 || Object.values(value).some((item) => isDeeperThan(levels - 1, item)));
 
 function fromLines(lines: string[], faults: Fault[]): Raw[] {
   return lines.flatMap((text, index) => {
