@@ -14,6 +14,8 @@ const MAX_UNUSUAL_LENGTH = 10_000;
 const MAX_BRACKETS = 8;
 const PLAIN = /^([\w+'=-]+(?:\.[\w+'=-]+)*)@([a-z\d-]+(?:\.[a-z\d-]+)*)$/i;
 const NAMED = /^(?:[\p{L}\p{N} .'_-]*|"[^"\\@<]*" *)<([^<>]*)>$/u;
+/** Mail programs show an address as its own name when they know no other. */
+const OWN_NAME = /^([^\s<>]+) ?<\1>$/;
 
 /** Cuts at commas and semicolons, and drops the names of groups, since people mix both with the standard's forms. */
 function entriesOf(text: string): string[] | undefined {
@@ -41,7 +43,7 @@ function entriesOf(text: string): string[] | undefined {
 }
 
 function usualMailbox(entry: string): Mailbox | undefined {
-  const [, local, domain] = PLAIN.exec(NAMED.exec(entry)?.[1] ?? entry) ?? [];
+  const [, local, domain] = PLAIN.exec((NAMED.exec(entry) ?? OWN_NAME.exec(entry))?.[1] ?? entry) ?? [];
   return local && domain ? { local, domain: domain.toLowerCase() } : undefined;
 }
 

@@ -11,6 +11,7 @@ const flaw = await checkWith({
 const INSIDE = lines`
   o'neil+tag@EXAMPLE.COM
   <ana@example.com>
+  ana@example.com <ana@example.com>
   Ana B. Li <ana@example.com>
   李伟 <伟@example.com>
   "Li; Wei: \"W\"" <wei@example.com>

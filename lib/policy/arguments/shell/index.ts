@@ -10,6 +10,10 @@ const MAX_LAUNCHES = 8;
 const MAX_WORDS = 5000;
 /** These do nothing but succeed or fail, so they need no listing. */
 const CONDITIONS = [["true"], ["false"], [":"], ["test"], ["["]];
+/** Nor do these, which only end a script or a loop early. Other options of set, such as -a and -k, export variables. */
+const FLOW = /^(?:(?:exit|break|continue)(?: \d+)?|set(?: [-+](?:[eux]+|[eux]*o (?:pipefail|errexit|nounset)))+)$/;
+const isFlow = (words: Word[]): boolean =>
+  words.every(({ known, text }) => known && !text.includes(" ")) && FLOW.test(words.map(({ text }) => text).join(" "));
 const GIT_DISPLAY_OPTION = /^(?:--no-pager|-P|--no-optional-locks)$/;
 const PLAIN_WORD = /^[\p{L}\p{N}_@%+=:,./^~-]+$/u;
 
@@ -47,6 +51,7 @@ export function compileShell({ allow, variables, list }: ShellCheck, argument: s
     if (!name) return;
     if (!name.known) throw unknowable("a command name that is expanded");
     if (depth > MAX_LAUNCHES || words.length > MAX_WORDS) throw unknowable("too many words or nested commands");
+    if (isFlow(words)) return;
     const entry = longestFirst.find((each) => each.every((text, at) => words[at]?.known && words[at].text === text));
     const listed = Math.max(entry?.length ?? 0, alreadyListed - (given.length - words.length));
     if (listed <= 0) {

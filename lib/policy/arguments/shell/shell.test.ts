@@ -16,11 +16,14 @@ const HARMLESS = lines`
   time ls
   ls &
   ls || true
+  set -euo pipefail; ls || exit 1
+  for i in 1 2; do npm test && break; done
   if grep -q a b; then echo yes; elif ls; then echo maybe; else echo no; fi
   if [ -f "$f" ]; then cat "$f"; fi
   [ "$a" = "$b" ] && ls
   [[ -f a && ! -d b ]] && cat a
   [[ $? -eq 0 ]] && ls
+  npm test; if [ $? -ne 0 ]; then echo failed; fi
   for f in *.ts; do wc -l "$f"; done
   case $1 in a) ls;; *) echo no;; esac
   while grep -q a b; do ls; done
@@ -106,6 +109,7 @@ const HARMFUL = lines`
   [[ -v 'a[$(rm x)]' ]]
   [ -v 'a[$(rm x)]' ]
   test $anything
+  [ $?$more ]
   echo ＄{(e)a}
   ls *(e:'rm x':)
   echo $'\'; rm x; echo \''
@@ -165,6 +169,11 @@ const HARMFUL = lines`
   npm test -script-sh ./x
   npm install
   eval ls
+  set -a
+  set -e -k
+  set
+  exit $(rm x)
+  exit 'a[$(rm x)]'
   sudo ls
   bash -c ls
   ls &&

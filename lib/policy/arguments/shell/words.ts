@@ -37,6 +37,8 @@ export function wordOf(syntax: Syntax): Word {
         word.spread = /[$`]/.test(part.text) ? "split" : (word.spread ?? "glob");
         break;
       default:
+        // An exit status or a count is always one number.
+        if (/^\$[?#$]$/.test(part.text)) break;
         // Even in quotes, "$@" and "${list[@]}" give several words.
         if (!quoted || (part.type !== "CommandExpansion" && part.text.includes("@"))) word.spread = "split";
     }
