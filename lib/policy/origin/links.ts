@@ -87,7 +87,7 @@ function* mentionsInRun(run: string, offset: number): Generator<Mention> {
 }
 
 /** With or without a scheme, in prose, Markdown or HTML. */
-export function* mentionsIn(text: string): Generator<Mention> {
+export function* mentionsIn(text: string): Generator<Mention, void> {
   for (const { 0: run, index } of text.matchAll(/\S+/g)) {
     if (/[.:]./.test(run)) yield* mentionsInRun(run, index);
   }
@@ -120,7 +120,7 @@ function rendered(text: string): string {
 const hostOf = ({ text }: Mention): string | undefined => /^(?:\w*:?\/\/)?[\w.-]*/.exec(text)?.[0];
 
 /** What a reader could open. A client that undoes no escapes may see another host, as in `evil.net&#97;`. */
-export function* mentionsShown(message: string): Generator<Mention> {
+export function* mentionsShown(message: string): Generator<Mention, void> {
   const text = message.replace(NAMESPACE, "");
   const shown = rendered(text);
   if (shown === text) return yield* mentionsIn(text);
