@@ -113,7 +113,7 @@ test("the reasons page leads to the calls and to the rule", async ({ open, agent
   await inspect(page, "filtered-calls");
   await page.goBack();
   await page.getByRole("link", { name: "tools.close_account.tier" }).click();
-  await expect(page.locator(".cm-activeLine")).toContainText("close_account");
+  await expect(page.locator(".cm-lineNumbers .cm-activeLineGutter")).toHaveText("9");
 });
 
 test("spans join a task's trace live, beside its turns, and one that went around the guard is flagged", async ({

@@ -13,6 +13,7 @@ import type { ReadSpan } from "./request";
 
 /** Small enough for decisions to get the embedded database's one connection in between. */
 const SLICE = { spans: 256, bytes: 1_000_000 };
+const SPANS_PER_PAUSE = 32;
 
 // Rows are taken in one order, so that two nodes cannot each wait for the other.
 const INSERT = `
@@ -82,6 +83,7 @@ export async function storeSpans(
   for (let next = 0; next < readers.length;) {
     const rows: Span[] = [];
     for (let count = 0, bytes = 0; next < readers.length && count < SLICE.spans && bytes < SLICE.bytes; count++) {
+      if (count % SPANS_PER_PAUSE === 0) await setImmediate();
       const span = (readers[next++] as (typeof readers)[number])();
       if (typeof span === "string") {
         reject(1, span);
@@ -96,7 +98,6 @@ export async function storeSpans(
     // The database writes one slice while the next is packed.
     await writing;
     if (rows.length > 0) (writing = write(rows)).catch(() => {});
-    await setImmediate();
   }
   await writing;
   // The console follows a trace under its own id as it does a tree under its root's.

@@ -5,7 +5,8 @@ import { mayHold } from "./bloom";
 import { facetHashes } from "./facets";
 import { probesOf } from "./grams";
 
-const BLOCKS_PER_QUERY = 400;
+/** A block that passes has cost every probe, so queries grow only while few do. */
+const BLOCKS_PER_QUERY = { least: 25, most: 400 };
 const MAX_PROBES = 48;
 
 /** Leaves out the stretches of `whole` in which the blocks rule a match out, and gives the rest in the filter's order. */
@@ -30,14 +31,17 @@ export async function* candidateRanges(
     SELECT "afterId", "lastId", stale OR ((open OR ${all(facets)}) AND ${all(grams)}) AS passes FROM "CallBlock"
     WHERE "lastId" > $1
       AND "lastId" <= (SELECT "lastId" FROM "CallBlock" WHERE "lastId" >= $2 ORDER BY "lastId" LIMIT 1)
-    ${order} LIMIT ${BLOCKS_PER_QUERY}`;
+    ${order} LIMIT $3`;
 
   const edge = await lastInBlocks(pool);
   const tail = overlap(whole, { afterId: edge, lastId: whole.lastId });
   if (isNewest) yield tail;
+  let size = BLOCKS_PER_QUERY.least;
   for (let [left] = overlap(whole, { afterId: whole.afterId, lastId: edge }); left;) {
-    const { rows } = await pool.query<Range & { passes: boolean }>(blocks, [left.afterId, left.lastId]);
-    yield rows.flatMap((block) => (block.passes ? overlap(left as Range, block) : []));
+    const { rows } = await pool.query<Range & { passes: boolean }>(blocks, [left.afterId, left.lastId, size]);
+    const passing = rows.flatMap((block) => (block.passes ? overlap(left as Range, block) : []));
+    yield passing;
+    size = passing.length < BLOCKS_PER_QUERY.least ? Math.min(size * 2, BLOCKS_PER_QUERY.most) : BLOCKS_PER_QUERY.least;
     const last = rows.at(-1);
     if (!last) break;
     [left] = overlap(left, isNewest ? { ...left, lastId: last.afterId } : { ...left, afterId: last.lastId });

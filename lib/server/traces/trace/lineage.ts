@@ -12,6 +12,7 @@ import type { Reading } from "../../tasks/messages";
 import { AFTER_ALL, BEFORE_ALL } from "../progress";
 
 const ROWS_PER_QUERY = 100;
+const BYTES_PER_SEARCH = 1_000_000;
 const LIMIT = { timeMs: 3000, chars: 64_000_000, values: 200, uses: 500, valueLength: 500 };
 
 type Source = Pick<Sighting, "callId" | "tool" | "agent">;
@@ -66,7 +67,7 @@ class Reader {
   complete = true;
   readonly effort: Effort = { left: 200_000_000 };
   readonly words = new Corpus<Source>();
-  readonly results = new Corpus<Source>();
+  results = new Corpus<Source>();
   private chars = 0;
   private readonly deadline = performance.now() + LIMIT.timeMs;
 
@@ -117,12 +118,27 @@ class Reader {
 const messagesOf = (kinds: string): string => `${MESSAGE} WHERE ${between("m")} AND kind IN (${kinds})`;
 
 async function sourcesOf(reader: Reader, call: Row): Promise<Lineage["sources"]> {
+  const wanted = reader.wanted(call);
+  const hits = new Map<Wanted, Sighting>();
+  const searchResults = (): void => {
+    for (const each of wanted) {
+      const hit = hits.has(each) ? undefined : reader.results.find(each.needle, reader.effort);
+      if (hit) hits.set(each, sightingOf(hit));
+    }
+    reader.results = new Corpus();
+  };
   const earlier = [messagesOf("'goal', 'message', 'read'"), `${RESULT} WHERE ${between("o")}`];
-  for await (const row of reader.rows(earlier, BEFORE_ALL, call.id)) reader.take(row);
-  return reader.wanted(call).flatMap(({ argument, value, needle }) => {
+  for await (const row of wanted.length > 0 ? reader.rows(earlier, BEFORE_ALL, call.id) : []) {
+    reader.take(row);
+    // In parts, since one search of all that a tree has read would hold up decisions.
+    if (reader.results.bytes > BYTES_PER_SEARCH) searchResults();
+  }
+  searchResults();
+  return wanted.flatMap((each) => {
+    const { argument, value, needle } = each;
     const said = reader.words.find(needle, reader.effort);
-    const hit = said ?? reader.results.find(needle, reader.effort);
-    return hit ? [{ argument, value, from: said ? "user" : "result", sighting: sightingOf(hit) } as const] : [];
+    const sighting = said ? sightingOf(said) : hits.get(each);
+    return sighting ? [{ argument, value, from: said ? "user" : "result", sighting } as const] : [];
   });
 }
 

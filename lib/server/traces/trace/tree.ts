@@ -1,3 +1,4 @@
+import { PLAN_TOOL } from "@/lib/contracts/brakes";
 import type { CallFlag } from "@/lib/contracts/browsing";
 import type { JsonObject } from "@/lib/contracts/common";
 import type { TraceSpan } from "@/lib/contracts/traces";
@@ -83,13 +84,15 @@ const REVIEWS = `
 function callSpans(call: CallRow, reviews: ReviewRow[], turnId: string | undefined): TraceSpan[] {
   const { id, agent, startMs, reason, failed } = call;
   const state = failed === null ? call.state : failed ? "failed" : "succeeded";
+  // An accepted plan has nothing to run or report.
+  const runs = call.state === "running" && call.tool !== PLAN_TOOL;
   const flags = flagsOf(call);
   // The moment at which a hold expired or was cancelled is in the audit log alone.
   const waitEndMs =
     state === "held" || state === "approved" ? null : (call.claimedMs ?? reviews.at(-1)?.atMs ?? startMs);
   const span: TraceSpan = {
     ...{ spanId: id, parentSpanId: call.taskId, kind: "call", name: call.tool, agent, startMs },
-    endMs: call.state === "running" ? call.finishedMs : waitEndMs,
+    endMs: runs ? call.finishedMs : waitEndMs,
     ...{
       state,
       verdict: VERDICT_OF[state],
