@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Pool } from "pg";
+import type { Trace } from "@/lib/contracts/traces";
 import { openDatabase } from "@/lib/server/database/open";
 import { readSettings } from "@/lib/server/settings";
 import { ServerProcess } from "@/test/support/process";
@@ -117,7 +118,7 @@ async function measureSpans(server: ServerProcess): Promise<Record<string, numbe
   const opening: number[] = [];
   for (const traceId of traceIds) {
     const read = async (): Promise<void> => {
-      if ((await server.admin.get(`/v1/traces/${traceId}`)).spans.length !== SPANS.each)
+      if (((await server.admin.get(`/v1/traces/${traceId}`)) as Trace).spans.length !== SPANS.each)
         throw new Error("Spans were lost");
     };
     opening.push(await timed(read));

@@ -2,6 +2,7 @@ import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { Fragment, type ReactNode } from "react";
 import { useCall } from "@/components/api/queries";
+import { RecordCheck } from "@/components/audit/record-check";
 import { Arguments } from "@/components/calls/arguments";
 import { StateBadge, VerdictBadge } from "@/components/calls/badges";
 import { CallHeading } from "@/components/calls/call-heading";
@@ -109,6 +110,7 @@ export function CallDetail({ id, listed, turnId }: { id: string; listed?: CallVi
             <CloseButton label="Close the call" />
           </CallHeading>
           <FlagNotices flags={call.flags} />
+          <RecordCheck callId={id} />
           <Verdict call={call} />
           <Reviews call={call} />
           {call.finishedAt && <Uses id={id} rootTaskId={call.rootTaskId} />}

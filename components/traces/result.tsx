@@ -21,7 +21,7 @@ export function Result({ call }: { call: CallView }): ReactNode {
   });
   if (call.state !== "succeeded" && call.state !== "failed") return null;
   const { result, error, status, usage, effects, omittedBytes } = whole.data ?? call;
-  const title = call.state === "failed" ? "Error" : "Result";
+  const title = call.state === "failed" && result === undefined ? "Error" : "Result";
   const value = error ?? result ?? null;
   return (
     <>

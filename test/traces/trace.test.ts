@@ -101,6 +101,13 @@ test("values lead back to the user's words or a result, and a result leads on to
   expect(uses).toMatchObject([{ callId: use.id, agent: "worker", argument: "account" }, { argument: "text" }]);
 });
 
+test("a call that failed by its status shows the result that it got", async () => {
+  const task = await server.task("worker");
+  const { id } = await task.ask("read");
+  await task.report(id, { result: "Slow down", status: 429 });
+  expect(await server.admin.get(`/v1/calls/${id}`)).toMatchObject({ state: "failed", result: "Slow down" });
+});
+
 test("a turn counts once against the budget, however often it is sent", async () => {
   const task = await server.task("frugal");
   const send = (tokens: number, key: string) =>

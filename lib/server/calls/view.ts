@@ -33,7 +33,7 @@ function outcomeView(outcome: NonNullable<CallParts["outcome"]>): Partial<CallVi
   const { result, error, status, usage, effects } = unpack<Report>(outcome.report);
   return {
     ...finished,
-    ...(outcome.failed ? { error } : { result }),
+    ...(error == null ? { result } : { error }),
     status: status ?? undefined,
     usage: (usage ?? undefined) as CallView["usage"],
     effects: effects ?? undefined,

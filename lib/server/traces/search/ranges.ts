@@ -21,7 +21,10 @@ export async function* candidateRanges(
     .toSorted((a, b) => b.length - a.length)
     .flatMap(probesOf)
     .map((hash) => mayHold("grams", hash));
-  if (facets.length + grams.length === 0) return yield [whole];
+  if (facets.length + grams.length === 0) {
+    yield [whole];
+    return;
+  }
   if (grams.length > 0) await noteResults(pool);
 
   const all = (tests: string[]): string => ["true", ...tests.slice(0, MAX_PROBES)].join(" AND ");
