@@ -42,6 +42,7 @@ describe("loading", () => {
   test.each([
     ["CRLF", CLEAN.replaceAll("\n", "\r\n")],
     ["a byte-order mark", `\uFEFF${CLEAN}`],
+    ["CR alone", CLEAN.replaceAll("\n", "\r")],
     ["anchors", ANCHORED],
     ["document markers", `---\n${CLEAN}...\n`],
     ["JSON indented with tabs", JSON.stringify(parseYaml(CLEAN).value, null, "\t")],
@@ -74,6 +75,9 @@ describe("loading", () => {
     ["tools:\n  a: *missing\n", "line 2: no anchor"],
     ["tools: &loop\n  a: *loop\n", "anchors cannot be expanded"],
     ["tools:\n  __proto__: { tier: low }\n", "cannot be a name"],
+    ["```yaml\ntools: {}\n```\n", "code fence"],
+    ["tools:\n  a:\n    tier:\u00A0low\n    effect: read\n", /line 3: .*no-break/],
+    ["tools:\n\u00A0\u00A0a: { tier: low }\n", /line 2: .*no-break/],
     ["# only a comment\n", "a policy is a map"],
   ])("%j is refused", async (source, message) => {
     await expect(loadPolicy(source)).rejects.toThrow(message);

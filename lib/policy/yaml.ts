@@ -67,11 +67,21 @@ function expandedSize(node: unknown, targets: Map<unknown, Node | undefined>, si
   return sizes.get(node) as number;
 }
 
-export function parseYaml(source: string): ParsedYaml {
+/** What copying from a web page or a chat leaves in a file, and the eye does not catch. */
+const PASTED: [RegExp, string][] = [
+  [/^\s*```/m, "take out the Markdown code fence around the policy"],
+  [/[\u00A0\u2007\u202F\u3000]/, "this line has a no-break or wide space, which YAML takes for a letter"],
+];
+
+export function parseYaml(saved: string): ParsedYaml {
+  // YAML counts a lone CR as a line end, and the library does not.
+  const source = saved.replace(/\r(?!\n)/g, "\n");
   const lineCounter = new LineCounter();
   const at = (offset: number, message: string, path = ""): Fault => {
     const { line, col } = lineCounter.linePos(offset);
-    return { path, message, line, column: col };
+    const text = source.slice(lineCounter.lineStarts[line - 1], lineCounter.lineStarts[line]);
+    const cause = PASTED.find(([pattern]) => pattern.test(text))?.[1];
+    return { path, message: cause ? `${message} (${cause})` : message, line, column: col };
   };
   // The library's own check for duplicate keys is quadratic, and does not name the key.
   const document: Document = parseDocument(source, {

@@ -67,6 +67,15 @@ test("a halt closes open holds and unclaimed approvals for good, and a retry get
   expect(await task.claim(approved.id)).toMatchObject(is("deny", "halted"));
 });
 
+test("a halted conversation cannot end itself to start afresh", async () => {
+  const task = await server.task("one", { conversation: "c", user: "Someone" });
+  await reviewer.post("/v1/halts", { scope: "task", id: task.id });
+  await expect(task.post(`/v1/tasks/${task.id}/end`)).rejects.toThrow("halted");
+  expect(await (await server.task("one", { conversation: "c", user: "someone" })).ask("read")).toMatchObject(
+    is("deny", "halted"),
+  );
+});
+
 test("a halt that names nothing known is refused", async () => {
   await expect(reviewer.post("/v1/halts", { scope: "tool", id: "refnd" })).rejects.toThrow('did you mean "refund"');
   await expect(reviewer.post("/v1/halts", { scope: "task", id: "7" })).rejects.toThrow("404");

@@ -1,4 +1,5 @@
 import { raise } from "../alerts/raise";
+import { requireUnstopped } from "../brakes/situation";
 import { auditEnding } from "../brakes/vetoes";
 import { settleTree } from "../calls/holds";
 import type { AgentCaller, TaskCaller } from "../http/credentials";
@@ -9,6 +10,8 @@ import { conversationKey, conversations, type KnownTask, putTask } from "./store
 export function endTask(turn: Turn, caller: AgentCaller | TaskCaller, id: string, error?: string | null): object {
   const task = ownTask(turn, caller, id);
   if (hasEnded(turn, task)) return {};
+  // Ending frees the conversation for a fresh task, which is no way for the stopped task itself to get going again.
+  if (caller.kind === "task" && task.conversation) requireUnstopped(turn, task);
   auditEnding(turn, task);
   const { agent, rootId } = task;
   if (error) {

@@ -107,7 +107,8 @@ function rejoin(
   task: KnownTask,
   { user, goal, tools, budget, attributes }: Opening = {},
 ): KnownTask {
-  if (user && user !== task.user) throw new ApiError(409, "This conversation's open task belongs to another user.");
+  if (user && user.toLowerCase() !== task.user?.toLowerCase())
+    throw new ApiError(409, "This conversation's open task belongs to another user.");
   const above = task.keyIds.slice(0, -1);
   if (anyRevoked(turn, above)) throw new ApiError(409, "The key behind this task's delegation was revoked.");
   if (goal) hearUser(turn, task, goal);
