@@ -23,7 +23,7 @@ export const subjectOf = ({ scope, target }: Subject): string =>
 
 const REACH: Record<Subject["scope"], string> = {
   all: "Every agent's next call is denied.",
-  agent: "Its next call is denied, in every task. Agents that it delegated to go on.",
+  agent: "Its next call is denied in every task, and those of the sub-tasks that it delegated.",
   tool: "Every agent's next call to it is denied.",
   task: "Its next call is denied, and those of its sub-tasks.",
 };

@@ -127,6 +127,13 @@ describe("a plan", () => {
     await vi.waitUntil(async () => (await lead.plans.pending()).length === 0, { timeout: 10_000 });
   });
 
+  test("that is only forecast is put to nobody", async () => {
+    const lead = await member("lead");
+    const { plans } = await lead.hire("worker");
+    expect(await plans.forecast([{ tool: "wipe" }])).toMatchObject({ fitsBudget: true, steps: [{ verdict: "deny" }] });
+    expect(await lead.plans.pending()).toEqual([]);
+  });
+
   test("that needs nobody is in force at once, and says when it would overspend", async () => {
     const { plans } = await member("lead", { budget: { calls: 2 } });
     const plan = await plans.submit([{ tool: "note", count: 3 }]);

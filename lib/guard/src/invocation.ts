@@ -43,6 +43,8 @@ export interface CallOptions<Args = never, Result = never> extends Settings {
 /** An aborted caller may exit next, so its call gets this long to leave the inbox first. */
 const WITHDRAWAL_MS = 1000;
 
+const listOf = (value: Json): Json[] => (Array.isArray(value) ? value : [value]);
+
 /** Closes a call that its caller has stopped waiting for. */
 export async function giveUp(withdrawal: Promise<void>): Promise<void> {
   await within(WITHDRAWAL_MS, undefined, () => withdrawal).catch(() => {});
@@ -116,7 +118,7 @@ export async function invoke<Result>(
     read: (given: unknown) => Value,
   ): Promise<Value | undefined> {
     try {
-      const given: unknown = await (option(hook)?.(result as never, judged as never) as unknown);
+      const given: unknown = await Promise.resolve(option(hook)?.(result as never, judged as never));
       if (given != null) return read(given);
     } catch (error) {
       warn(`The ${hook} of ${tool} went unrecorded`)(error);
@@ -124,7 +126,7 @@ export async function invoke<Result>(
     return undefined;
   }
   const usage = await measure("usage", spentIn);
-  const effects = await measure("effects", (given) => [describe(given)].flat() as Json[]);
+  const effects = await measure("effects", (given) => listOf(describe(given)));
   await report({ result: recorded }, { ...answerIn({ result }), usage, effects });
   return result;
 }

@@ -45,9 +45,9 @@ test("waiters that know nothing of each other drift apart, and all get their tur
 
 test("a slow host holds up no other", async () => {
   const [turns, slow, quick] = [new Turns(), bucket(10_000), bucket(100)];
-  for (const _ of [1, 2]) void take(turns, slow);
+  for (let n = 0; n < 2; n++) void take(turns, slow);
   const done = vi.fn();
-  for (const _ of [1, 2]) void take(turns, quick, { url: "https://example.org/" }).then(done);
+  for (let n = 0; n < 2; n++) void take(turns, quick, { url: "https://example.org/" }).then(done);
   await vi.advanceTimersByTimeAsync(200);
   expect(done.mock.calls).toEqual([["allow"], ["allow"]]);
 });

@@ -15,6 +15,10 @@ export interface Plan extends Forecast {
 
 const PLAN_TOOL = "haltline.plan";
 
+type Outlook = Pick<Forecast, "steps" | "fitsBudget">;
+
+const bodyOf = (calls: readonly PlanStep[]): string => JSON.stringify(exactCopy({ calls }, "plan"));
+const isOutlook = having<Outlook>("steps", "fitsBudget");
 const isForecast = (answer: unknown): answer is Forecast =>
   having<Forecast>("steps", "fitsBudget", "reason")(answer) && (answer.verdict === "allow" || isDecision(answer));
 
@@ -26,12 +30,23 @@ export class Plans {
     this.#link = link;
   }
 
-  /** Tells what each step would get, and uses up no limit. Once in force, the plan replaces the task's earlier one. */
+  /** Tells what each step would get, and whether they fit the budget. It changes nothing. */
+  async forecast(calls: readonly PlanStep[]): Promise<Outlook> {
+    const { channel, signal } = this.#link;
+    const { steps, fitsBudget } = await channel.asTask({
+      path: "/v1/plans?dryRun=true",
+      body: bodyOf(calls),
+      expects: isOutlook,
+      signal,
+    });
+    return { steps, fitsBudget };
+  }
+
+  /** Forecasts the plan and puts it forward. Once in force, it replaces the task's earlier one. */
   async submit(calls: readonly PlanStep[]): Promise<Plan> {
     const link = this.#link;
     link.signal?.throwIfAborted();
-    const body = JSON.stringify(exactCopy({ calls }, "plan"));
-    const forecast = await link.channel.asTask({ path: "/v1/plans", body, expects: isForecast });
+    const forecast = await link.channel.asTask({ path: "/v1/plans", body: bodyOf(calls), expects: isForecast });
     const call = isDecision(forecast) ? new Call(link.channel, crypto.randomUUID(), forecast) : undefined;
 
     async function withdraw(): Promise<void> {
