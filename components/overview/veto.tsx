@@ -67,6 +67,7 @@ export function Veto({ report }: { report: TreeReport }): ReactNode {
   const { by, reason, at, confirmed } = report.veto;
   return (
     <>
+      <h2 className="sr-only">Veto</h2>
       <Notice tone={confirmed ? "deny" : "hold"}>
         <p>
           <b className="font-semibold">

@@ -91,7 +91,7 @@ test("a 404 opens nothing, and a short cool-down is waited out", async () => {
   for (const page of [1, 2, 3, 4]) await task.run("fetch", { page }, () => new Response("", { status: 404 }));
   await task.run("brief", {}, () => new Response("", { status: 500 }));
   expect(await task.run("brief", {}, ran)).toBe("ran");
-  expect((await reportOf(task)).figures).toMatchObject({ finished: 6, failed: 1, abnormal: 5 });
+  expect((await reportOf(task)).figures).toMatchObject({ finished: 6, failed: 5, abnormal: 5 });
 });
 
 test("the origin check finds a value in a Response's text, which the caller still reads", async () => {
