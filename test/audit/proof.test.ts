@@ -179,7 +179,7 @@ describe("rows that differ from the chain are found, for one call and for all", 
       `task ${tree.task.id} was removed`,
     ])
       expect(stdout).toContain(line);
-    expect((await server.admin.get("/v1/audit")).lastCheck.fault, stdout).toContain("5");
+    expect((await server.admin.get("/v1/audit")).lastCheck.fault).toContain("5");
   });
 
   test("nothing is found in honest data, also while calls go on", async () => {

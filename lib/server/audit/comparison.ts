@@ -74,7 +74,10 @@ export class Comparison {
     for await (const rows of scan<Row>(this.services.pool, query)) {
       for (const row of rows) {
         const id = String(row[owner]);
-        const match = waiting.get(id)?.shift();
+        const candidates = waiting.get(id) ?? [];
+        // By its time if it can be, so that one removed row does not make its siblings look changed.
+        const sameTime = candidates.findIndex(({ fields }) => fields.createdAt === plain(row.createdAt));
+        const [match] = candidates.splice(Math.max(sameTime, 0), 1);
         this.rows++;
         if (!match) this.note({ kind: "invented", what, id, rootTaskId: row.rootId as string | undefined });
         else await this.compareRow(kind, match, row);

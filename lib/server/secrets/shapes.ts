@@ -25,7 +25,7 @@ const TOKENS: [start: string, rest: string][] = [
   [String.raw`hv[sb]\.`, `${WORD}{24,}`], // Vault
   ["LTAI", `${ALNUM}{12,}`], // Alibaba Cloud
   ["AGE-SECRET-KEY-1", "[A-Z0-9]{50,}"],
-  ["eyJ", String.raw`(?<!-eyJ)${WORD}{8,}\.${WORD}{8,}\.${WORD}{10,}`], // JSON Web Tokens
+  ["eyJ", String.raw`(?<![-_]eyJ)${WORD}{8,}\.${WORD}{8,}\.${WORD}{10,}`], // JSON Web Tokens
 ];
 
 /** Addresses whose last part is the credential. The rest, which says where a request goes, stays. */
