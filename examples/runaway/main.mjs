@@ -14,7 +14,7 @@ const print = flags.json ? () => {} : console.log;
 
 const stopping = new AbortController();
 const { signal } = stopping;
-for (const name of ["SIGINT", "SIGTERM"]) process.on(name, () => stopping.abort());
+for (const name of ["SIGINT", "SIGTERM"]) process.on(name, () => stopping.abort(new Error("Stopped.")));
 const watchdog = setTimeout(() => stopping.abort(new Error("The example did not finish in time.")), GIVE_UP_MS).unref();
 
 const scratch = await mkdtemp(join(tmpdir(), "haltline-runaway-"));
