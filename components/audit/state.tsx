@@ -49,7 +49,7 @@ export function State({ state }: { state: AuditState }): ReactNode {
   const streamed =
     file || webhook
       ? "Each piece ends with a signed checkpoint."
-      : "Set HALTLINE_AUDIT_FILE or HALTLINE_AUDIT_WEBHOOK, or keep exports.";
+      : "Keep exports, or stream the log to a file or a webhook.";
   return (
     <>
       <h2 className="sr-only">State of the log</h2>

@@ -100,12 +100,13 @@ export class Verifier {
     const { length } = this.links;
     const signer =
       "Who signed: no public key was given, so a chain that was rewritten and signed with another key would pass.";
-    const since = witnessed > 0 ? `after entry ${witnessed}` : "at all, as no earlier checkpoint was given";
+    const since =
+      witnessed > 0 ? `the earlier checkpoint covers only up to entry ${witnessed}` : "no earlier checkpoint was given";
     return [
       ...(this.key ? [] : [signer]),
       ...(witnessed >= length && length > 0
         ? []
-        : [`A rewrite by someone who has the server's secret, or a database that was set back: not ${since}.`]),
+        : [`A rewrite by someone who has the server's secret, or a database that was set back: ${since}.`]),
       "Whether entries came after the last checkpoint.",
       "The bodies and rows in the database, which an export names only by digest: `haltline audit check` compares them.",
     ];

@@ -53,7 +53,8 @@ export async function accountOf(services: Services, scope: ReportScope): Promise
   if (fromMs > toMs) throw new ApiError(400, "The period ends before it starts.");
   const trees = await treesIn(services, scope);
   const walk = new Walk(services, await readHead(services));
-  const [verdicts, holds]: [Account["verdicts"], Account["holds"]] = [new Map(), new Map()];
+  const verdicts: Account["verdicts"] = new Map();
+  const holds: Account["holds"] = new Map();
   const [calls, changes]: [Account["calls"], Account["changes"]] = [[], []];
   const saved: Recorded<"policy.saved">[] = [];
   const used = new Set<number>();
