@@ -55,7 +55,7 @@ test("an agent's key imports too, and what cannot be imported is named", async (
   ]);
   expect([partly, cut, foreign]).toMatchObject([
     refusal("refused 1 span"),
-    refusal("from line 2"),
+    refusal("at line 2"),
     refusal("resourceSpans is missing"),
   ]);
   expect((await server.admin.get(`/v1/traces/${good.traceId}`)).spans).toMatchObject([{ agent: "worker" }]);

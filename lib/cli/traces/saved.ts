@@ -1,5 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from "@/lib/contracts/common";
 import { Failure } from "../failure";
+import { oneLine } from "../terminal";
 
 const REQUEST_CHARS = 4_000_000;
 
@@ -38,7 +39,7 @@ function documentsIn(text: string, file: string): Json[] {
         return part.trim() === "" ? [] : [JSON.parse(part) as Json];
       } catch (error) {
         throw new Failure(
-          `${file} is not JSON or JSON Lines: ${(error as Error).message}, counting from line ${first}.`,
+          `${file} is not JSON or JSON Lines: ${oneLine((error as Error).message)}. The faulty document starts at line ${first}.`,
         );
       }
     });
