@@ -33,7 +33,9 @@ const RUNS = /(?:^|[;&|\n(`{]|\b(?:eval|exec|sudo|source|xargs|env|nohup|then|do
 
 const looksLikePassword = (word: string): boolean => word.length > 3 && /[\d!@#%^*]/.test(word);
 const looksLikeKey = (word: string): boolean =>
-  /^[\w+=!@#%^*-]+$/.test(word) && looksRandom(word) && (isMixed(word) || word.length >= 20);
+  /^[\w+=!@#%^*-]+$/.test(word)
+    ? looksRandom(word) && (isMixed(word) || word.length >= 20)
+    : /^[A-Za-z\d+/]{30,}$/.test(word) && isMixed(word);
 
 /** Finds the secrets in one text that a name or an idiom gives away. */
 class Labels {
@@ -88,8 +90,14 @@ class Labels {
         // "the secret to 'success'" is ordinary English, and `rm password 'old notes'` names a file.
         const isFlag = name.startsWith("--");
         const isSql = name === "PASSWORD" || /with $/i.test(before.slice(-5));
+        const isSaid = /^password$/i.test(name) && /\b(?:use|using|with|the|my|and) $/i.test(before.slice(-8));
         const isSure = claim !== "certain" || isFlag || isSql || (prose && (isMarked || /pass|密码/i.test(name)));
-        this.addValue(from, isSure ? claim : "likely", name, space && !isFlag ? looksLikeKey : looksLikePassword);
+        this.addValue(
+          from,
+          isSure ? claim : "likely",
+          name,
+          space && !isFlag && !isSaid ? looksLikeKey : looksLikePassword,
+        );
       }
       if (this.spans.length > count) covered = (this.spans.at(-1) as Span)[1];
     }

@@ -40,6 +40,9 @@ test.each([
   ["Server=db;Password=swordfish;Database=shop", "Server=db;Password=█;Database=shop"],
   ["redis://:swordfish@cache:6379/0", "redis://:█@cache:6379/0"],
   ["https://ann:p@ss@example.com/a@b", "https://ann:█@example.com/a@b"],
+  ["postgres://ann:ab/cd9X@db/shop", "postgres://ann:█@db/shop"],
+  ["https://a.com/?sig=9f2c4e1ab03d7c55&Redirect-To=B1", "https://a.com/?sig=█&Redirect-To=B1"],
+  ["Use password swordfish99 to sign in", "Use password █ to sign in"],
   ["<password>swordfish</password>", "<password>█</password>"],
   ["ALTER USER ann WITH PASSWORD 'swordfish';", "ALTER USER ann WITH PASSWORD '█';"],
   ["CREATE USER ann IDENTIFIED BY 'swordfish'", "CREATE USER ann IDENTIFIED BY '█'"],
@@ -59,6 +62,8 @@ test("a value is masked for the name that it stands under", () => {
   expect(
     shown({
       newPassword: "a;b|c $x",
+      confirm: "a;b|c $x",
+      passphrase: "This is my phrase",
       pin,
       headers: { Authorization: `Bearer ${token}`, "X-Api-Key": "abc", Cookie: `a=1; sid=${token}` },
       env: [{ name: "DB_PASSWORD", value: "abc" }],
@@ -68,6 +73,8 @@ test("a value is masked for the name that it stands under", () => {
     }),
   ).toEqual({
     newPassword: "█",
+    confirm: "█",
+    passphrase: "█",
     pin: "█",
     headers: { Authorization: "Bearer █", "X-Api-Key": "█", Cookie: "a=1; sid=█" },
     env: [{ name: "DB_PASSWORD", value: "█" }],
@@ -99,7 +106,7 @@ test.each<unknown>([
   "Enter your password: then press OK. The password is incorrect. The secret to 'success' is sleep.",
   "task-1234567890abcdefghijklmnop and sk-learn-is-a-python-library",
   'password = getPassword(); token = os.environ["TOKEN"]; login(password=password, secret=args.secret)',
-  "ssh://git@github.com/a/b https://example.com:8080/@ann docker run -u 1000:1000 app",
+  "ssh://git@github.com/a/b https://example.com:8080/@ann http://a:80/b@c docker run -u 1000:1000 app",
 ])("nothing is masked in %j", (value) => expect(stored(value)).toEqual(value));
 
 test.each<unknown>([

@@ -135,10 +135,11 @@ export class Masking {
     for (const [at, key] of keys.entries()) {
       // As in { name: "DB_PASSWORD", value: "…" }.
       const name = /^value$/i.test(key) ? (fields.name ?? fields.key ?? fields.Name ?? fields.Key) : key;
+      const isRepeat = this.found.has(fields[key] as string) && /^(?:confirm(?:ation)?|repeat)$/i.test(key);
       const isMarked = !given && names?.has(key.slice(key.lastIndexOf(".") + 1).toLowerCase());
       const shown = this.value(
         fields[key],
-        nameClaim(name) ?? inherited(claim, key),
+        nameClaim(name) ?? (isRepeat ? "certain" : inherited(claim, key)),
         isMarked ? [[]] : below(paths, key),
       );
       const shownKey = key.length < 8 ? key : this.text(key);

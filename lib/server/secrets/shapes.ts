@@ -1,6 +1,6 @@
 import { getDomainWithoutSuffix } from "tldts";
 import { PREFIX } from "../tokens";
-import { isHost, isSecret, looksRandom, type Span, spansWithin } from "./values";
+import { isHost, isMixed, isSecret, looksRandom, type Span, spansWithin } from "./values";
 
 const WORD = String.raw`[\w-]`;
 const ALNUM = "[A-Za-z0-9]";
@@ -40,7 +40,7 @@ const HOOKS: [before: string, secret: string][] = [
 const STARTS = String.raw`(?:(?<![A-Za-z0-9])|(?<=\\[nrt]|%[\dA-F]{2}))`;
 const TOKEN = new RegExp(`${STARTS}(?:${TOKENS.map(([start, rest]) => start + rest).join("|")})`, "g");
 const HOOK = new RegExp(HOOKS.map(([before, secret]) => `${before}(${secret})`).join("|"), "g");
-const USER_INFO = /:\\?\/\\?\/([^\s/\\?#:"'`<>]{0,256})(?::([^\s/\\?"'`<>]{1,2000}))?@/g;
+const USER_INFO = /:\\?\/\\?\/([^\s/\\?#:"'`<>]{0,256})(?::([^\s/\\?"'`<>]{1,2000}|(?!\d*\/)[\w+=/-]{1,100}))?@/g;
 const KEY_BLOCK = /-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----/g;
 
 export const SHAPE_HINTS = [
@@ -89,7 +89,8 @@ function addKeyBlocks(text: string, spans: Span[]): void {
     for (let others = 0, line; others < 40 && (line = piece.exec(text)?.[1]) && !line.startsWith("-----");) {
       const isBase64 = /^[A-Za-z\d+/]+={0,2}$/.test(line) && /[A-Z=]/.test(line);
       const isLast = run !== undefined && line.length % 4 === 0 && /[\d+=]|[a-z][A-Z]/.test(line);
-      if (!isBase64 || (line.length < 40 && !isLast) || /\/s?bin\//i.test(line)) {
+      const isRandom = line.length >= 16 && isMixed(line) && !line.startsWith("/");
+      if (!isBase64 || (line.length < 40 && !isLast && !isRandom) || /\/s?bin\//i.test(line)) {
         run = undefined;
         others++;
       } else if (run) run[1] = piece.lastIndex;

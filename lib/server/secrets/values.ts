@@ -7,14 +7,15 @@ export type Span = [start: number, end: number];
 
 const PLACEHOLDER =
   /^(?:required|optional|missing|invalid|incorrect|wrong|expired|empty|none|null|nil|undefined|unset|unknown|true|false|yes|no|on|off|ok|n\/a|string|str|text|int|number|bool(?:ean)?|any|bytes|varchar|hidden|masked|redacted|changed|updated|enabled|disabled|include|omit|same-origin|bearer|basic|[*x•.…_-]+|<[\w -]+>|\[[a-z ]+\]|\{\{.*\}\}|\{\w*\}|%\w+%|%s|\?|your[_ -][a-z_ -]+)[.!]?$/i;
-const SENTENCE = /^(?:(?:this|the|your|a) )?(?:\w+ )?(?:is|are|was|must|should|cannot|can't|does|has|may|not|too) \w/i;
+const SENTENCE =
+  /^(?:(?:this|the|your|a) )?(?:\w+ )?(?:(?:is|are|was|has) (?:not|too|been|required|invalid|incorrect|missing|wrong|expired)\b|(?:must|should|cannot|can't|does not|may not|too) \w)/i;
 const MASKED = new RegExp(`^\\[(?:literal:)*${MASK.source.slice(2)}`);
 const EXPANDS = /\$\([^)]{0,2000}[ )]|`[^`]{1,2000}`|\$\{|[<>]\(|^\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|\d|env:\w+)(?:$|[/.:$])/;
 const PLACE = /^(?:[a-z][a-z\d+.-]{0,20}:\/\/|arn:|[A-Za-z]:\\|~$|[.~]{0,2}\/[\w.*/-]*$|0x[\da-fA-F]{40}$)/;
 const COMMAND = /\s(?:--?[a-z]|[.~]{0,2}\/|[|;&<>]|\w+:\/\/)|[|;]\s/i;
 
 export const looksRandom = (text: string): boolean =>
-  !/\s/.test(text) && /[a-z]/i.test(text) && (/\d/.test(text) ? text.length >= 8 : text.length >= 20);
+  !/\s/.test(text) && /[a-z]/i.test(text) && (/\d/.test(text) ? text.length >= 8 : text.length >= 16);
 
 export const isMixed = (text: string): boolean => /[a-z]/.test(text) && /[A-Z]/.test(text) && /\d/.test(text);
 
@@ -42,7 +43,7 @@ const OPERATOR = /[;&|<>\n]+/g;
 const isInert = (piece: string): boolean =>
   /^[\w!@#%^+*$()=-]+$/.test(piece) &&
   (/^\d[^a-z]*$/.test(piece) || (/[A-Z]/.test(piece) && /[^A-Za-z]/.test(piece))) &&
-  !/^[A-Za-z_]\w*=./.test(piece);
+  !/=[^=]/.test(piece);
 
 /** A shell may read an operator within a value as one, so what follows it is masked only if it could not run. */
 export function spansWithin(text: string, [start, end]: Span, stopAtCommand: boolean): Span[] {
