@@ -6,7 +6,7 @@ import { Diff } from "@/components/policy/diff";
 import { JsonView } from "@/components/text/json-view";
 import { Inline } from "@/components/text/literal";
 import { Badge } from "@/components/ui/badge";
-import { fullTime, span as lengthOfTime } from "@/components/ui/format";
+import { fullTime } from "@/components/ui/format";
 import { ErrorNotice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/section";
 import type { Json } from "@/lib/contracts/common";
@@ -14,7 +14,7 @@ import type { SpanDetail as Detail, TraceSpan } from "@/lib/contracts/traces";
 import { CloseButton, DetailPane } from "./detail-pane";
 import { FlagNotices } from "./flags";
 import { Uses } from "./lineage";
-import { spentWords } from "./spent";
+import { lengthOfTime, spentWords } from "./spent";
 
 /** The parts that are shown, in their order. The row's heading says the rest. */
 const TITLES = {

@@ -18,12 +18,11 @@ import type { ReactNode } from "react";
 import { StateBadge } from "@/components/calls/badges";
 import { Inline } from "@/components/text/literal";
 import { Badge } from "@/components/ui/badge";
-import { span as lengthOfTime } from "@/components/ui/format";
 import { setUrlParams } from "@/components/ui/url";
 import { ROW } from "@/components/ui/virtual-list";
 import type { Operation, SpanKind, TraceSpan } from "@/lib/contracts/traces";
 import { FlagBadges } from "./flags";
-import { spentWords } from "./spent";
+import { lengthOfTime, spentWords } from "./spent";
 import type { Step } from "./waterfall";
 
 const INDENT = { pixels: 14, levels: 10 };

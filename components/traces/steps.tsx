@@ -2,14 +2,14 @@ import clsx from "clsx";
 import { Flag } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import { Button } from "@/components/ui/button";
-import { count, span as lengthOfTime } from "@/components/ui/format";
+import { count } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { setUrlParams, useUrlParam } from "@/components/ui/url";
 import { VirtualList } from "@/components/ui/virtual-list";
 import type { Trace, TraceSpan } from "@/lib/contracts/traces";
 import { CallDetail } from "./call-detail";
 import { SpanDetail, TaskStep } from "./span-detail";
-import { spentWords } from "./spent";
+import { lengthOfTime, spentWords } from "./spent";
 import { StepRow } from "./step-row";
 import { inTreeOrder, type Step, timeScale, totalSpent, withoutFolded } from "./waterfall";
 
