@@ -6,7 +6,7 @@ import { readKeys } from "@/lib/server/secret";
 import { mayHoldSecret } from "@/lib/server/secrets/mask";
 import { readSettings } from "@/lib/server/settings";
 
-const keys = readKeys(readSettings({ HALTLINE_SECRET: "a-secret-for-benchmarks" }));
+const keys = readKeys(readSettings({ NODE_ENV: "production", HALTLINE_SECRET: "a-secret-for-benchmarks" }));
 const ENTRIES = 200_000;
 
 /** The best of five rounds. */
