@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ADMIN_TOKEN } from "@/test/support/api";
 import { startPostgres } from "@/test/support/postgres";
 import { ServerProcess } from "@/test/support/process";
+import { measureAudit } from "./audit";
 import { measureBrowsing } from "./browsing";
 import { measureDecisions } from "./decide";
 import { POLICY } from "./loads";
@@ -73,6 +74,7 @@ async function measureServers(databases: [string, Record<string, string>][], fol
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}`);
 if (chosen.includes("policy")) {
   console.table(rounded(await measureDecisions()));
+  console.table(rounded(measureAudit()));
   console.log("The origin check:", rounded(await measureOrigin()));
 }
 if (chosen.includes("loop") || chosen.includes("throughput")) await onBothDatabases(measureServers);

@@ -1,5 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import type { Client } from "@/test/support/api";
+import type { ServerProcess } from "@/test/support/process";
 import { checkRecorded, prepareLoads } from "./loads";
 import { startCerbos, startOpa } from "./peers";
 import { median } from "./workload";
@@ -11,58 +10,76 @@ interface Contender extends Load {
   name: string;
   requestsPerDecision: number;
   runs: Run[];
-  server?: Client;
+  alone?: Run;
 }
 
-/** Contenders take turns in each round, so that a slow minute of the machine slows them all. */
-export async function measureThroughput(servers: Map<string, Client>, folder: string): Promise<Record<string, object>> {
+const contender = (name: string, load: Load, requestsPerDecision = 1): Contender => ({
+  ...load,
+  name,
+  requestsPerDecision,
+  runs: [],
+});
+
+async function contendersOn(name: string, server: ServerProcess): Promise<Contender[]> {
+  const { ask, askWithKey, braked, cycle } = await prepareLoads(server);
+  const { url } = server;
+  await server.stop();
+  return [
+    contender(name, { url, script: ask }),
+    contender(`${name}, with Idempotency-Key`, { url, script: askWithKey }),
+    contender(`${name}, with a rate and a budget`, { url, script: braked }),
+    contender(`${name}, ask then result`, { url, script: cycle }, 2),
+  ];
+}
+
+async function takeTurn(contenders: Contender[], isLast: boolean, folder: string): Promise<void> {
+  await wrk(contenders[0] as Contender, CALLERS, 3, folder);
+  for (const each of contenders) each.runs.push(await wrk(each, CALLERS, SECONDS, folder));
+  if (isLast) for (const each of contenders) each.alone = await wrk(each, 1, 2, folder);
+}
+
+const decisionsOf = ({ runs, requestsPerDecision }: Contender): number =>
+  runs.reduce((sum, { requests }) => sum + requests, 0) / requestsPerDecision;
+const rateOf = ({ runs, requestsPerDecision }: Contender): number =>
+  median(runs.map(({ perSecond }) => perSecond)) / requestsPerDecision;
+
+/**
+ * Contenders take turns in each round, so that a slow minute of the machine slows them all. A Haltline server runs only
+ * during its own turn, or its background indexing would count against the others.
+ */
+export async function measureThroughput(
+  servers: Map<string, ServerProcess>,
+  folder: string,
+): Promise<Record<string, object>> {
+  const ours = new Map<ServerProcess, Contender[]>();
+  for (const [name, server] of servers) ours.set(server, await contendersOn(name, server));
   const peers = [await startCerbos(folder)];
   try {
     peers.push(await startOpa(folder));
-    const contenders: Contender[] = peers.map((peer) => ({ ...peer, requestsPerDecision: 1, runs: [] }));
-    for (const [database, server] of servers) {
-      const { ask, askWithKey, braked, cycle } = await prepareLoads(server);
-      const add = (name: string, script: string, requestsPerDecision = 1): number =>
-        contenders.push({ name: `${database}${name}`, url: server.url, script, requestsPerDecision, runs: [], server });
-      add("", ask);
-      add(", with Idempotency-Key", askWithKey);
-      add(", with a rate and a budget", braked);
-      add(", ask then result", cycle, 2);
+    const theirs = peers.map((peer) => contender(peer.name, peer));
+    for (let round = 1; round <= ROUNDS; round++) {
+      for (const peer of theirs) await takeTurn([peer], round === ROUNDS, folder);
+      for (const [server, contenders] of ours) {
+        await server.start();
+        await takeTurn(contenders, round === ROUNDS, folder);
+        if (round === ROUNDS)
+          await checkRecorded(
+            server,
+            contenders.reduce((sum, each) => sum + decisionsOf(each), 0),
+          );
+        await server.stop();
+      }
     }
-
-    const run = async (load: Load, callers: number, seconds: number): Promise<Run> => {
-      // What the last contender does in the background must not count against the next.
-      await sleep(1000);
-      return wrk(load, callers, seconds, folder);
-    };
-    for (const contender of contenders) await run(contender, CALLERS, 2);
-    for (let round = 0; round < ROUNDS; round++) {
-      for (const contender of contenders) contender.runs.push(await run(contender, CALLERS, SECONDS));
-    }
-    for (const server of servers.values()) {
-      const own = contenders.filter((contender) => contender.server === server);
-      await checkRecorded(
-        server,
-        own
-          .flatMap(({ runs, requestsPerDecision }) => runs.map(({ requests }) => requests / requestsPerDecision))
-          .reduce((a, b) => a + b),
-      );
-    }
-
-    const rate = ({ runs, requestsPerDecision }: Contender): number =>
-      median(runs.map(({ perSecond }) => perSecond)) / requestsPerDecision;
-    const table: Record<string, object> = {};
-    for (const contender of contenders) {
-      table[contender.name] = {
-        "per second": Math.round(rate(contender)),
-        "× Cerbos": Number((rate(contender) / rate(contenders[0] as Contender)).toFixed(2)),
-        "p99 ms": Number(median(contender.runs.map(({ p99Ms }) => p99Ms)).toFixed(1)),
-        "one caller, median ms": Number(
-          ((await run(contender, 1, 2)).medianMs * contender.requestsPerDecision).toFixed(2),
-        ),
-      };
-    }
-    return table;
+    const rows = [...theirs, ...[...ours.values()].flat()].map((each): [string, object] => [
+      each.name,
+      {
+        "per second": Math.round(rateOf(each)),
+        "× Cerbos": Number((rateOf(each) / rateOf(theirs[0] as Contender)).toFixed(2)),
+        "p99 ms": Number(median(each.runs.map(({ p99Ms }) => p99Ms)).toFixed(1)),
+        "one caller, median ms": Number(((each.alone as Run).medianMs * each.requestsPerDecision).toFixed(2)),
+      },
+    ]);
+    return Object.fromEntries(rows);
   } finally {
     for (const peer of peers) await peer.stop();
   }

@@ -23,9 +23,11 @@ export interface Settings {
   console: "built" | "development" | "none";
 }
 
+type Environment = Record<string, string | undefined>;
+
 const MIN_SECRET_LENGTH = 16;
 
-function credential(env: NodeJS.ProcessEnv, name: string): string | undefined {
+function credential(env: Environment, name: string): string | undefined {
   const value = env[name]?.trim() || undefined;
   if (value === undefined || value.length >= MIN_SECRET_LENGTH) return value;
   throw new SettingsError(
@@ -33,14 +35,14 @@ function credential(env: NodeJS.ProcessEnv, name: string): string | undefined {
   );
 }
 
-function address(env: NodeJS.ProcessEnv, name: string, scheme: RegExp, example: string): string | undefined {
+function address(env: Environment, name: string, scheme: RegExp, example: string): string | undefined {
   const value = env[name]?.trim() || undefined;
   if (value === undefined || scheme.test(value)) return value;
   throw new SettingsError(`${name} must be a URL such as ${example}`);
 }
 
 /** In days alone: a slip between minutes and months would erase for good. */
-function retentionDays({ HALTLINE_RETENTION: given = "" }: NodeJS.ProcessEnv): number | undefined {
+function retentionDays({ HALTLINE_RETENTION: given = "" }: Environment): number | undefined {
   if (given.trim() === "") return undefined;
   const days = /^([1-9]\d{0,4}) ?d(?:ays?)?$/i.exec(given.trim())?.[1];
   if (days) return Number(days);
@@ -48,7 +50,7 @@ function retentionDays({ HALTLINE_RETENTION: given = "" }: NodeJS.ProcessEnv): n
 }
 
 export function readSettings(
-  env: NodeJS.ProcessEnv,
+  env: Environment,
   flags: { port?: number | string; host?: string; dataDir?: string } = {},
 ): Settings {
   const port = String(flags.port ?? (env.PORT || 4258));

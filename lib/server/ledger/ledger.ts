@@ -16,7 +16,7 @@ import { MISSING, Turn } from "./turn";
 const BATCH = { jobs: 512, bytes: 8_000_000 };
 const QUEUE = { jobs: 20_000, bytes: 512_000_000 };
 /** If a crowd all went in one batch, this thread and the database would take turns to be idle. */
-const START_AT_JOBS = 28;
+const START_AT_JOBS = 20;
 const TRIES = 6;
 
 interface Job {
