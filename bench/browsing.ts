@@ -95,13 +95,19 @@ async function measureSpans(server: ServerProcess): Promise<Record<string, numbe
   const agent = server.as(await server.key("bench"));
   const traceIds = Array.from({ length: SPANS.traces }, () => randomBytes(16).toString("hex"));
   const attributes = Object.entries({
-    ...{ "gen_ai.operation.name": "chat", "gen_ai.request.model": "a-model", "gen_ai.usage.input_tokens": 900 },
-    ...{ "gen_ai.usage.output_tokens": 120, "gen_ai.output.messages": "Some words of an answer. ".repeat(8) },
+    "gen_ai.operation.name": "chat",
+    "gen_ai.request.model": "a-model",
+    "gen_ai.usage.input_tokens": 900,
+    "gen_ai.usage.output_tokens": 120,
+    "gen_ai.output.messages": "Some words of an answer. ".repeat(8),
   }).map(([key, value]) => ({ key, value: typeof value === "string" ? { stringValue: value } : { intValue: value } }));
   const bodies = traceIds.flatMap((traceId) =>
     Array.from({ length: SPANS.each / SPANS.batch }, () => {
       const spans = Array.from({ length: SPANS.batch }, (_, index) => ({
-        ...{ traceId, spanId: randomBytes(8).toString("hex"), name: "chat a-model", attributes },
+        traceId,
+        spanId: randomBytes(8).toString("hex"),
+        name: "chat a-model",
+        attributes,
         ...{ startTimeUnixNano: `${Date.now() + index}000000`, endTimeUnixNano: `${Date.now() + index + 9}000000` },
       }));
       return JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans }] }] });

@@ -34,7 +34,11 @@ function generateClient() {
  * @returns {Promise<void>}
  */
 export async function bundle(
-  entryPoints = { haltline: "lib/cli/main.ts", "embedded-worker": "lib/server/database/embedded-worker.ts" },
+  entryPoints = {
+    haltline: "lib/cli/main.ts",
+    "embedded-worker": "lib/server/database/embedded-worker.ts",
+    "aside-worker": "lib/server/secrets/aside-worker.ts",
+  },
 ) {
   generateClient();
   await build({

@@ -18,8 +18,17 @@ import { lengthOfTime, spentWords } from "./spent";
 
 /** The parts that are shown, in their order. The row's heading says the rest. */
 const TITLES = {
-  ...{ error: "Error", goal: "Goal", text: "Words", body: "Message", value: "Value", by: "Changed by" },
-  ...{ input: "Input", output: "Output", usage: "Usage", callIds: "Calls asked for", acknowledgedAt: "Acknowledged" },
+  error: "Error",
+  goal: "Goal",
+  text: "Words",
+  body: "Message",
+  value: "Value",
+  by: "Changed by",
+  input: "Input",
+  output: "Output",
+  usage: "Usage",
+  callIds: "Calls asked for",
+  acknowledgedAt: "Acknowledged",
   ...{
     attributes: "Attributes",
     events: "Events",

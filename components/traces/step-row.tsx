@@ -38,7 +38,12 @@ const ICONS: Record<SpanKind | Operation, LucideIcon> = {
     hold: Pause,
     review: UserCheck,
   },
-  ...{ message: MessageSquare, mail: Mail, context: PenLine, read: Eye, retrieval: Library, span: Box },
+  message: MessageSquare,
+  mail: Mail,
+  context: PenLine,
+  read: Eye,
+  retrieval: Library,
+  span: Box,
 };
 
 function barLook({ kind, operation, verdict, failed, endMs }: TraceSpan, below: number): string {

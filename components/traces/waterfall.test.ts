@@ -4,7 +4,13 @@ import type { TraceSpan } from "@/lib/contracts/traces";
 import { inTreeOrder, timeScale, totalSpent, withoutFolded } from "./waterfall";
 
 const span = (spanId: string, parentSpanId: string | null, rest: Partial<TraceSpan> = {}): TraceSpan => ({
-  ...{ spanId, parentSpanId, kind: "span", name: spanId, agent: null, startMs: 0, endMs: 0 },
+  spanId,
+  parentSpanId,
+  kind: "span",
+  name: spanId,
+  agent: null,
+  startMs: 0,
+  endMs: 0,
   ...rest,
 });
 

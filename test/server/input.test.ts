@@ -119,6 +119,21 @@ test("large arguments and results are kept whole, and lists stay small", async (
   expect((await server.admin.get(`/v1/calls?task=${own.id}&cursor=${page.nextCursor}`)).items).toHaveLength(1);
 });
 
+test("secrets are masked in bodies that are large enough to be packed aside, and a held call still runs", async () => {
+  const [own, reviewer] = [await server.task("clerk"), await server.person()];
+  const [password, filler] = [["Tr0ub4dor", "and", "3horses"].join("-"), "x ".repeat(600_000)];
+  const call = await own.ask("refund", { password, filler });
+  await reviewer.approve(call);
+  expect((await own.claim(call.id)).verdict).toBe("allow");
+  await own.report(call.id, { result: `${filler} it is now ${password}` });
+  const stored = await read(call.id);
+  expect([
+    stored.args.filler === filler,
+    stored.result.startsWith(filler),
+    JSON.stringify(stored).includes(password),
+  ]).toEqual([true, true, false]);
+});
+
 test("a call that the database refuses fails no other in its batch", async () => {
   await server.sql(`ALTER TABLE "Call" ADD CONSTRAINT poison CHECK (tool <> 'poison')`);
   const answers = await times(40, (n) => askRaw(`{"n":${n}}`, n % 10 ? "write" : "poison"));

@@ -66,7 +66,11 @@ const of = (id: string, { n, tree, at }: Recorded & { tree: string }, fields: Ro
 });
 
 export const CALL: Kind = {
-  ...{ what: "call", table: "Call", key: "id", owner: "id", bodies: ["args", "explanation"] },
+  what: "call",
+  table: "Call",
+  key: "id",
+  owner: "id",
+  bodies: ["args", "explanation"],
   // Where a held call ends up is known only from its later entries.
   expect: (entry) =>
     entry.type !== "call.asked"
@@ -78,13 +82,21 @@ export const CALL: Kind = {
 };
 
 export const RESULT: Kind = {
-  ...{ what: "result", table: "Outcome", key: "id", owner: "callId", bodies: ["report"] },
+  what: "result",
+  table: "Outcome",
+  key: "id",
+  owner: "callId",
+  bodies: ["report"],
   expect: (entry) =>
     entry.type === "call.finished" ? of(entry.call, entry, { failed: entry.failed, report: entry.report }) : undefined,
 };
 
 export const REVIEW: Kind = {
-  ...{ what: "review", table: "Review", key: "id", owner: "callId", bodies: ["note"] },
+  what: "review",
+  table: "Review",
+  key: "id",
+  owner: "callId",
+  bodies: ["note"],
   expect(entry) {
     if (entry.type !== "call.reviewed") return undefined;
     const { call, by, decision, note, state } = entry;
@@ -93,7 +105,11 @@ export const REVIEW: Kind = {
 };
 
 export const TASK: Kind = {
-  ...{ what: "task", table: "Task", key: "id", owner: "id", bodies: ["title"] },
+  what: "task",
+  table: "Task",
+  key: "id",
+  owner: "id",
+  bodies: ["title"],
   expect(entry) {
     if (entry.type !== "task.started") return undefined;
     const { task, agent, parent, user, title } = entry;
@@ -106,7 +122,12 @@ export const TASK: Kind = {
 };
 
 export const MESSAGE: Kind = {
-  ...{ what: "message", table: "Message", key: "id", owner: "taskId", bodies: ["text"], where: "kind <> 'read'" },
+  what: "message",
+  table: "Message",
+  key: "id",
+  owner: "taskId",
+  bodies: ["text"],
+  where: "kind <> 'read'",
   expect(entry) {
     if (entry.type === "task.message") return of(entry.task, entry, { kind: "message", text: entry.text });
     if (entry.type !== "task.started" || !entry.goal) return undefined;
@@ -115,14 +136,22 @@ export const MESSAGE: Kind = {
 };
 
 export const PERSON: Kind = {
-  ...{ what: "person", table: "Person", key: "id", owner: "id", bodies: [] },
+  what: "person",
+  table: "Person",
+  key: "id",
+  owner: "id",
+  bodies: [],
   expect: (entry) =>
     entry.type === "person.added" ? { id: entry.person, entry: entry.n, fields: { email: entry.email } } : undefined,
   derive: ({ id, email }, keys) => ({ email: nameDigest(keys, id as string, email as string) }),
 };
 
 export const POLICY: Kind = {
-  ...{ what: "policy version", table: "PolicyVersion", key: "version", owner: "version", bodies: [] },
+  what: "policy version",
+  table: "PolicyVersion",
+  key: "version",
+  owner: "version",
+  bodies: [],
   expect(entry) {
     if (entry.type !== "policy.saved") return undefined;
     const { version, n, source, at } = entry;

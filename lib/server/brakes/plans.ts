@@ -120,7 +120,10 @@ export function pendingPlans(turn: Turn, caller: TaskCaller): PendingPlan[] {
     .filter(({ state, expiresAt }) => state === "held" && !turn.hasPassed(expiresAt as Date))
     .map(({ id, agent, argsHash, expiresAt }) => ({
       ...unpack<NewPlan>(turn.get(argumentsOf, id) as Uint8Array),
-      ...{ id, agent, argsHash, expiresAt: (expiresAt as Date).toISOString() },
+      id,
+      agent,
+      argsHash,
+      expiresAt: (expiresAt as Date).toISOString(),
     }));
 }
 

@@ -1,5 +1,5 @@
 import { Budget, CloseBreaker, NewHalt, NewPlan, PlanQuery, Veto } from "@/lib/contracts/brakes";
-import { Review } from "@/lib/contracts/calls";
+import { type CallView, Review } from "@/lib/contracts/calls";
 import { PageQuery } from "@/lib/contracts/common";
 import { pageOfCalls } from "../calls/queries";
 import { NoFields, wholePage } from "../http/route";
@@ -12,6 +12,28 @@ import { pendingPlans, reviewPlan, submitPlan } from "./plans";
 import { treeReport } from "./report";
 import { topUp } from "./spend";
 import { auditorTask, vetoAsAuditor } from "./vetoes";
+
+/** Without the reason's full wording, which lists what the policy allows, and without who reviewed. */
+function forAuditor(call: CallView): object {
+  const {
+    id,
+    taskId,
+    agent,
+    tool,
+    args,
+    state,
+    verdict,
+    reason,
+    createdAt,
+    finishedAt,
+    result,
+    error,
+    status,
+    omittedBytes,
+  } = call;
+  const outcome = { finishedAt, result, error, status, omittedBytes };
+  return { id, taskId, agent, tool, args, state, verdict, code: reason.code, createdAt, ...outcome };
+}
 
 export const brakeRoutes: Feature = (services) => {
   const { route, ledger, prisma, evidence } = services;
@@ -60,43 +82,7 @@ export const brakeRoutes: Feature = (services) => {
   route({ method: "GET", url: "/v1/tree/calls", needs: "task token", query: PageQuery }, async ({ caller, query }) => {
     const { rootId } = await ledger.run((turn) => auditorTask(turn, caller));
     const { items, nextCursor } = await pageOfCalls(prisma, { rootId }, { ...query, order: "oldest" });
-    // Without the reasons' full wording, which lists what the policy allows, and without who reviewed.
-    const shown = items.map(
-      ({
-        id,
-        taskId,
-        agent,
-        tool,
-        args,
-        state,
-        verdict,
-        reason,
-        createdAt,
-        finishedAt,
-        result,
-        error,
-        status,
-        omittedBytes,
-      }) => ({
-        ...{
-          id,
-          taskId,
-          agent,
-          tool,
-          args,
-          state,
-          verdict,
-          code: reason.code,
-          createdAt,
-          finishedAt,
-          result,
-          error,
-          status,
-          omittedBytes,
-        },
-      }),
-    );
-    return { items: shown, nextCursor };
+    return { items: items.map(forAuditor), nextCursor };
   });
 
   route({ method: "POST", url: "/v1/vetoes", needs: "task token", body: Veto }, ({ caller, body }) =>

@@ -11,6 +11,7 @@ import { ApiError } from "../http/problem";
 import type { Turn } from "../ledger/turn";
 import { policyOf } from "../policy/current";
 import { type Keys, sign } from "../secret";
+import { ASIDE_FROM_LENGTH, packAside } from "../secrets/aside";
 import type { Services } from "../services";
 import { hasEnded, taskOfToken } from "../tasks/standing";
 import type { KnownTask } from "../tasks/store";
@@ -183,6 +184,7 @@ export function ask(
   caller: TaskCaller,
   call: Ask,
   retryKey: string | undefined,
+  length: number,
 ): Promise<Decision> {
   const argsHash = hashOf(keys, call);
   const retryMark = retryKey && markKey(caller.taskId, `retry ${retryKey}`);
@@ -194,6 +196,8 @@ export function ask(
       return askFor(turn, task, asking, () => rule(turn, task, asking, evidenceFor));
     }, args.size);
   };
+  if (length >= ASIDE_FROM_LENGTH)
+    return packAside(keys, { json: JSON.stringify(call.args), options: FROM_OUTSIDE }).then(submit);
   const args = bodies.pack(call.args, FROM_OUTSIDE);
   return isLarge(args) ? compress(args).then(submit) : submit(args);
 }

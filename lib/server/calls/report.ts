@@ -13,13 +13,14 @@ import { table } from "../ledger/table";
 import type { Turn } from "../ledger/turn";
 import { policyOf } from "../policy/current";
 import { sign } from "../secret";
+import { ASIDE_FROM_LENGTH, packAside } from "../secrets/aside";
 import type { Services } from "../services";
 import type { KnownTask } from "../tasks/store";
 import { recordStray } from "../traces/strays";
 import { VERDICT_OF } from "./answers";
 import { ownCall } from "./claim";
 import { ofCall } from "./holds";
-import { FROM_OUTSIDE, maskReport } from "./masking";
+import { FROM_OUTSIDE, maskReport, reportOptions } from "./masking";
 import { calls, type KnownCall } from "./store";
 import { clearStrikes, strike } from "./trees";
 
@@ -96,16 +97,21 @@ export async function report(
   outcome: Report,
   retryKey: string | undefined,
 ): Promise<{ id: string; state: CallState }> {
-  const body = await compress(bodies.pack(outcome, FROM_OUTSIDE));
+  const json = JSON.stringify(outcome);
+  const options =
+    json.length < ASIDE_FROM_LENGTH
+      ? undefined
+      : await ledger.run((turn) => reportOptions(turn, ownCall(turn, caller, id).call));
+  const body = await (options ? packAside(keys, { json, options }) : compress(bodies.pack(outcome, FROM_OUTSIDE)));
   const reporting = {
     outcome,
     body,
-    reportHash: sign(keys.args, JSON.stringify(outcome)),
+    reportHash: sign(keys.args, json),
     reportKey: retryKey ?? null,
   };
   const state = await ledger.run((turn) => {
     const { task, call } = ownCall(turn, caller, id);
-    const masked = maskReport(turn, call, outcome, body);
+    const masked = options ? body : maskReport(turn, call, outcome, body);
     if (call.state === "running")
       return finish(turn, task, call, { ...reporting, body: masked }) ? "failed" : "succeeded";
     recordStray(turn, call, masked);

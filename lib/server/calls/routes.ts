@@ -24,7 +24,7 @@ export function callRoutes(services: Services): void {
   const byTask = { method: "POST", needs: "task token" } as const;
 
   route({ ...byTask, url: "/v1/calls", body: Ask, maxBytes: LIMITS.askBytes }, ({ caller, body, request }) =>
-    ask(services, caller, body, retryKeyOf(request)),
+    ask(services, caller, body, retryKeyOf(request), (request.body as string).length),
   );
 
   route(

@@ -10,7 +10,13 @@ import { pageOf } from "../http/route";
 function taskView(task: Omit<Task, "attributes">, endedAt = task.endedAt): TaskView {
   const { id, traceId, rootId, ancestors, agent, user, conversation, tools, title, createdAt } = task;
   return {
-    ...{ id, traceId, rootTaskId: rootId, parentTaskId: ancestors.at(-1) ?? null, agent, user, conversation },
+    id,
+    traceId,
+    rootTaskId: rootId,
+    parentTaskId: ancestors.at(-1) ?? null,
+    agent,
+    user,
+    conversation,
     goal: title && unpack(title),
     tools: tools as string[] | null,
     createdAt: createdAt.toISOString(),

@@ -8,6 +8,7 @@ import { ApiError } from "../http/problem";
 import { table } from "../ledger/table";
 import { currentPolicy } from "../policy/current";
 import { sign } from "../secret";
+import { ASIDE_FROM_LENGTH, packAside } from "../secrets/aside";
 import { markedNames } from "../secrets/marked";
 import type { Services } from "../services";
 import { taskOfToken } from "../tasks/standing";
@@ -37,7 +38,10 @@ export async function reportTurn(
 ): Promise<{ id: string }> {
   const { model, startedAt, durationMs, error, usage, callIds } = reported;
   const names = markedNames((await currentPolicy(ledger)).policy);
-  const body = await compress(bodies.pack(reported, { names, fromOutside: true }));
+  const [json, options] = [JSON.stringify(reported), { names, fromOutside: true }];
+  const body = await (json.length < ASIDE_FROM_LENGTH
+    ? compress(bodies.pack(reported, options))
+    : packAside(keys, { json, options }));
   const head = bodies.pack({
     model: model ?? undefined,
     failed: error != null || undefined,
@@ -46,7 +50,7 @@ export async function reportTurn(
   } satisfies TurnHead);
   const retry = retryKey && {
     key: markKey(caller.taskId, `turn ${retryKey}`),
-    request: sign(keys.args, JSON.stringify(reported)),
+    request: sign(keys.args, json),
   };
 
   return ledger.run((turn) => {

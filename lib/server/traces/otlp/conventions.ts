@@ -78,7 +78,11 @@ export function partsOf({ attributes, ...rest }: SpanBody): JsonObject {
   const others = Object.entries(attributes).filter(([name]) => name !== input && name !== output);
   const { name, error, ...context } = rest;
   return {
-    ...{ name, error, input: input && attributes[input], output: output && attributes[output] },
-    ...{ attributes: Object.fromEntries(others), ...context },
+    name,
+    error,
+    input: input && attributes[input],
+    output: output && attributes[output],
+    attributes: Object.fromEntries(others),
+    ...context,
   } as JsonObject;
 }

@@ -98,8 +98,14 @@ function facetsOf(members: Member[]): Buffer {
     const { agent, tool, state, reason, rule, user, awaitsResult } = member;
     const stop = stopOf(member);
     const facets: Facets = {
-      ...{ agent, tool, reason, rule, verdict: VERDICT_OF[state as CallState] },
-      ...{ stopped: stop?.stopped, stoppedFor: stop?.reason, flag: awaitsResult ? "unreported" : null },
+      agent,
+      tool,
+      reason,
+      rule,
+      verdict: VERDICT_OF[state as CallState],
+      stopped: stop?.stopped,
+      stoppedFor: stop?.reason,
+      flag: awaitsResult ? "unreported" : null,
     };
     kinds.set(JSON.stringify(facets), facets).set(`user ${user}`, { user });
   }

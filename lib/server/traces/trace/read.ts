@@ -76,7 +76,12 @@ export async function listTraces(
   const summaries = items.map(({ traceId, head, agent, spans, startMs, endMs, receivedAt, guarded }) => {
     const { name, service } = unpack<SpanHead>(head);
     return {
-      ...{ traceId, name: previewOf(name), service: service ? previewOf(service) : null, agent, spans, guarded },
+      traceId,
+      name: previewOf(name),
+      service: service ? previewOf(service) : null,
+      agent,
+      spans,
+      guarded,
       ...{
         startedAt: new Date(startMs).toISOString(),
         durationMs: endMs - startMs,

@@ -91,7 +91,12 @@ function callSpans(call: CallRow, reviews: ReviewRow[], turnId: string | undefin
   const waitEndMs =
     state === "held" || state === "approved" ? null : (call.claimedMs ?? reviews.at(-1)?.atMs ?? startMs);
   const span: TraceSpan = {
-    ...{ spanId: id, parentSpanId: call.taskId, kind: "call", name: call.tool, agent, startMs },
+    spanId: id,
+    parentSpanId: call.taskId,
+    kind: "call",
+    name: call.tool,
+    agent,
+    startMs,
     endMs: runs ? call.finishedMs : waitEndMs,
     ...{
       state,
@@ -197,7 +202,13 @@ async function sharingSpans(reader: RowReader, rootId: string): Promise<TraceSpa
   type Row = Step & { name: string; body: Uint8Array | null };
   const spansOf = async (kind: "mail" | "context", sql: string): Promise<TraceSpan[]> =>
     (await reader.all<Row>(sql, rootId)).map(({ id, taskId, agent, name, body, startMs }) => ({
-      ...{ spanId: id, parentSpanId: taskId, kind, name, agent, startMs, endMs: startMs },
+      spanId: id,
+      parentSpanId: taskId,
+      kind,
+      name,
+      agent,
+      startMs,
+      endMs: startMs,
       preview: body ? previewOf(unpack(body)) : undefined,
     }));
   return [...(await spansOf("mail", MAIL)), ...(await spansOf("context", CHANGES))];
