@@ -138,7 +138,7 @@ async function measureSpans(server: ServerProcess): Promise<Record<string, numbe
 
 /** `env` names an empty database. Each request's time is the median of five, on a server that has finished indexing. */
 export async function measureBrowsing(env: Record<string, string>): Promise<Record<string, number>> {
-  const database = await openDatabase(readSettings(env as NodeJS.ProcessEnv, {}));
+  const database = await openDatabase(readSettings(env, {}));
   await seed(database.pool).finally(database.close);
   const server = await new ServerProcess(env).start();
   try {

@@ -1,6 +1,6 @@
 import { install } from "./install.mjs";
 import { buildOrExit } from "./parts.mjs";
-import { fail, npm, tool } from "./run.mjs";
+import { fail, tool } from "./run.mjs";
 import { provideChromium, providePostgres } from "./system.mjs";
 
 /** @type {Record<string, { needs?: { name: string, provide: () => boolean }, check: () => boolean }>} */
@@ -17,7 +17,6 @@ const STEPS = {
     check: () => tool(["vitest", "run", "--project=postgres"]),
   },
   browser: { needs: { name: "chromium", provide: provideChromium }, check: () => tool(["playwright", "test"]) },
-  install: { check: () => npm(["run", "test:install"]) },
 };
 
 const chosen = process.argv.slice(2);

@@ -21,6 +21,7 @@ export class Server {
     const inherited = Object.entries(process.env).filter(([name]) => !/^(HALTLINE_|DATABASE_URL$)/.test(name));
     this.env = {
       ...Object.fromEntries(inherited),
+      HALTLINE_LOG_LEVEL: "error",
       NODE_ENV: "production",
       ...(adminToken && { HALTLINE_ADMIN_TOKEN: adminToken }),
     };

@@ -22,7 +22,12 @@ test("serve prints its one-time link, lets a locked-out admin back in, and close
   expect(rival).toMatchObject({ status: 2, stderr: expect.stringMatching(/^[^\n]*another[^\n]*\n$/i) });
 
   first.child.kill("SIGINT");
-  expect(await first.ended).toMatchObject({ status: 0, stderr: "" });
+  const { status, stderr } = await first.ended;
+  const logged = stderr
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line).event);
+  expect([status, logged]).toEqual([0, ["person.added", "person.recovered", "person.signedIn"]]);
 
   const second = shell.start(["serve", "--port", "0"]);
   await second.printed(/running at/);

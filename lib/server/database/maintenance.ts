@@ -1,9 +1,10 @@
 import type { Pool } from "pg";
 import { isBeingCopied } from "../keeping/snapshot";
 
+// Decisions wait for a checkpoint, so many small ones are better than a few large.
 const CHECKPOINT_DUE = `
   SELECT FROM pg_control_checkpoint(), pg_wal_lsn_diff(pg_current_wal_insert_lsn(), redo_lsn) AS logged
-  WHERE logged > 96e6 OR (logged > 64e3 AND checkpoint_time < now() - interval '5 minutes')`;
+  WHERE logged > 12e6 OR (logged > 64e3 AND checkpoint_time < now() - interval '5 minutes')`;
 
 // A vacuum visits only pages that changed, so doing it often keeps each one short.
 const CHORE_DUE = `
@@ -15,12 +16,16 @@ const CHORE_DUE = `
   WHERE due.vacuum OR due.analyze
   ORDER BY last_vacuum NULLS FIRST`;
 
-/** What autovacuum and the checkpointer do on a server. PGlite has neither. Decisions get a turn between steps. */
-export async function maintain(pool: Pool, dataDir: string): Promise<void> {
+/** What the checkpointer does on a server. PGlite has none. */
+export async function checkpoint(pool: Pool, dataDir: string): Promise<void> {
   if ((await pool.query(CHECKPOINT_DUE)).rowCount && !isBeingCopied(dataDir)) await pool.query("CHECKPOINT");
+}
+
+/** What autovacuum does on a server. Decisions get a turn between tables. */
+export async function vacuum(pool: Pool): Promise<void> {
   const { rows } = await pool.query<{ table: string; vacuum: boolean; analyze: boolean }>(CHORE_DUE);
-  for (const { table, vacuum, analyze } of rows) {
-    if (vacuum) await pool.query(`VACUUM ${table}`);
-    if (analyze) await pool.query(`ANALYZE ${table}`);
+  for (const due of rows) {
+    if (due.vacuum) await pool.query(`VACUUM ${due.table}`);
+    if (due.analyze) await pool.query(`ANALYZE ${due.table}`);
   }
 }

@@ -8,7 +8,7 @@ import { type Settings, SettingsError } from "../settings";
 import { EmbeddedServer } from "./embedded";
 import { lockFolder } from "./folder";
 import { PrismaClient } from "./generated/client";
-import { maintain } from "./maintenance";
+import { checkpoint, vacuum } from "./maintenance";
 import { migrate } from "./migrate";
 
 export interface Database {
@@ -99,9 +99,12 @@ export async function openDatabase(settings: Settings): Promise<Database> {
     await closePool();
     throw error;
   }
-  const stopMaintenance = settings.databaseUrl
-    ? undefined
-    : repeat("database maintenance", 5000, () => maintain(pool, settings.dataDir));
+  const chores = settings.databaseUrl
+    ? []
+    : [
+        repeat("a checkpoint", 500, () => checkpoint(pool, settings.dataDir)),
+        repeat("a vacuum", 5000, () => vacuum(pool)),
+      ];
   const prisma = new PrismaClient({
     adapter: new PrismaPg(pool),
     transactionOptions: { maxWait: WAIT_MS, timeout: WAIT_MS },
@@ -110,7 +113,7 @@ export async function openDatabase(settings: Settings): Promise<Database> {
     pool,
     prisma,
     async close() {
-      await stopMaintenance?.();
+      await Promise.all(chores.map((stop) => stop()));
       await prisma.$disconnect();
       await closePool();
     },
