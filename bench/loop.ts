@@ -15,8 +15,8 @@ export async function measureLoop(server: Client): Promise<Record<string, number
   try {
     const page = await browser.newPage();
     await page.goto(`${server.url}/sign-in`);
-    await page.locator("input[type=email]").fill(reviewer.email);
-    await page.locator("input[type=password]").fill(PASSWORD);
+    await page.getByLabel("E-mail").fill(reviewer.email);
+    await page.getByLabel("Password", { exact: true }).fill(PASSWORD);
     await Promise.all([page.waitForEvent("websocket"), page.keyboard.press("Enter")]);
 
     const [shown, heard, allowed]: [number[], number[], number[]] = [[], [], []];
